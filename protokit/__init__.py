@@ -1,0 +1,9 @@
+"""Prototype and kernel methods, written to be read.
+
+The public names are listed in ``__init__.pyi``. Each is imported on first use, so that a program
+which only fits models never loads matplotlib or ipywidgets.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,71 @@
+"""What all estimators share: checking their input, so that `fit` can show only the method."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from protokit.validation import Floats, Ints, as_numbers, as_points
+
+
+class Estimator(BaseEstimator):
+    """A scikit-learn estimator whose inputs are rows of numbers."""
+
+    def _check_inputs(self, X: ArrayLike, *, fitting: bool) -> NDArray[Any]:
+        """Return X as points. Fitting records its columns; later calls must match them."""
+        points = as_points(X)
+        columns = X if isinstance(X, pd.DataFrame) else points
+        validate_data(self, columns, reset=fitting, skip_check_array=True)
+        return points
+
+    def _check_queries(self, X: ArrayLike) -> NDArray[Any]:
+        check_is_fitted(self, msg="This %(name)s has not been fitted. Call fit(X, y) on it first.")
+        return self._check_inputs(X, fitting=False)
+
+
+class Classifier(ClassifierMixin, Estimator):
+    """Predicts a class. Inside a model the classes are 0, 1, …: positions in `classes_`."""
+
+    def _check_training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[NDArray[Any], Ints]:
+        points = self._check_inputs(X, fitting=True)
+        targets = _one_target_per_row(y, len(points))
+        if targets.dtype.kind == "f":
+            as_numbers(targets, "y")
+        if (gaps := np.flatnonzero(pd.isna(targets))).size:
+            raise ValueError(f"y has a missing label (NaN) in row {gaps[0]}. Drop such rows.")
+        if targets.dtype == object and len({isinstance(label, str) for label in targets}) > 1:
+            raise ValueError("y mixes text and numbers. Make them all text with y.astype(str).")
+        if type_of_target(targets, raise_unknown=True) == "continuous":
+            raise ValueError(
+                "y is continuous, but a classifier needs class labels. Use a regressor, or name "
+                "the classes with whole numbers or text."
+            )
+        self.classes_, labels = np.unique(targets, return_inverse=True)
+        return points, labels
+
+
+class Regressor(RegressorMixin, Estimator):
+    """Predicts one number."""
+
+    def _check_training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[NDArray[Any], Floats]:
+        points = self._check_inputs(X, fitting=True)
+        return points, as_numbers(_one_target_per_row(y, len(points)), "y")
+
+
+class Transformer(TransformerMixin, Estimator):
+    """Maps each x to a feature vector φ(x)."""
+
+
+def _one_target_per_row(y: ArrayLike | None, N: int) -> NDArray[Any]:
+    if y is None:
+        raise ValueError("fit requires y to be passed, but the target y is None. Call fit(X, y).")
+    targets = column_or_1d(y, warn=True)
+    if len(targets) != N:
+        raise ValueError(
+            f"X has {N} rows but y has {len(targets)} values. Give one target for each row of X."
+        )
+    return targets

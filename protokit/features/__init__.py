@@ -1,0 +1,1 @@
+"""Feature maps φ(x): a linear model on top of them is curved in x."""

@@ -1,0 +1,1 @@
+"""The methods of the course, one to a file."""

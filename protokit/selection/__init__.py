@@ -1,0 +1,1 @@
+"""Choosing a setting by validation, without refitting for every candidate."""

@@ -1,0 +1,23 @@
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """Return a function that loads a published data set as (X, y), or skip without the folder."""
+    folder = os.environ.get("PROTOKIT_REFERENCE")
+    if not folder:
+        pytest.skip("set PROTOKIT_REFERENCE to the folder of published reference data")
+
+    def load(name):
+        table = pd.read_csv(Path(folder) / f"{name}.csv")
+        return table.drop(columns="label").to_numpy(), table["label"].to_numpy()
+
+    return load
