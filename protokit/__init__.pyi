@@ -31,3 +31,4 @@ from .quizzes import quiz as quiz
 from .search import nearest as nearest
 from .selection.neighbors import choose_k as choose_k
 from .selection.ridge import choose_ridge as choose_ridge
+from .setup_check import check_setup as check_setup

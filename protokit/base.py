@@ -26,6 +26,23 @@ class Estimator(BaseEstimator):
         check_is_fitted(self, msg="This %(name)s has not been fitted. Call fit(X, y) on it first.")
         return self._check_inputs(X, fitting=False)
 
+    def _check_one_query(self, x: ArrayLike) -> NDArray[Any]:
+        """Return one example (a vector, a Series or a one-row table) as a checked batch of one."""
+        names = getattr(self, "feature_names_in_", None)
+        if isinstance(x, pd.Series) and names is not None:
+            x = x.to_frame().T  # keeps its names, so that a wrong order is refused
+        elif names is None or not isinstance(x, pd.DataFrame):
+            x = np.atleast_2d(x)
+            if names is not None and x.shape[1:] == names.shape:
+                x = pd.DataFrame(x, columns=names)
+        batch = self._check_queries(x)
+        if len(batch) != 1:
+            raise ValueError(
+                f"explain takes one example, but it was given {len(batch)}. Pass a single row, "
+                "such as X[0] or X.iloc[0]."
+            )
+        return batch
+
 
 class Classifier(ClassifierMixin, Estimator):
     """Predicts a class. Inside a model the classes are 0, 1, …: positions in `classes_`."""

@@ -1,0 +1,93 @@
+"""Time from a key press on a slider to the new picture, in Chromium: a lab against `interact`.
+
+Run from the top of the checkout:  python -m benchmarks.lab_latency [LAB ...]
+
+The peer draws the same plot with the same code, the usual way: a new figure for every move,
+shown by matplotlib's inline backend. The two take turns, so that both meet the same load.
+"""
+
+import argparse
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import nbformat
+
+from protokit import labs
+from tests.browser.jupyterlab import jupyterlab, run_all
+
+TARGET = 3
+MOVES = 20
+PEER = """
+import ipywidgets
+from IPython.display import display
+%matplotlib inline
+
+twin = labs.{name}()
+slider = twin.controls[{control!r}]
+slider.unobserve_all("value")
+
+def plot(value):
+    fig = twin.backdrop()
+    for ax in fig.axes:
+        ax.set_autoscale_on(False)
+    print(twin.draw(*fig.axes))
+    display(fig)
+
+ipywidgets.interact(plot, value=slider).widget.add_class("peer");
+"""
+# Starts a clock at the next key press, and stops it when a new picture has loaded in the box.
+STOPWATCH = """box => { window.elapsed = new Promise(resolve => {
+    const once = { capture: true, once: true };
+    document.addEventListener('keydown', () => {
+        const start = performance.now();
+        box.addEventListener('load', () => resolve(performance.now() - start), once);
+    }, once);
+}) }"""
+
+
+def first_slider(name):
+    controls = getattr(labs, name)().controls.items()
+    return next((key for key, c in controls if hasattr(c, "max") and not c.disabled), None)
+
+
+def measure(session, folder, name, control):
+    """Return the median milliseconds of the lab and of its peer."""
+    sources = [f"from protokit import labs\nlabs.{name}()", PEER.format(name=name, control=control)]
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(s) for s in sources])
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, folder / f"{name}.ipynb")
+    page = session.open(f"{name}.ipynb", height=1800)
+    run_all(page)
+    page.wait_for_selector(".peer img")
+    times = {".pk-lab": [], ".peer": []}
+    for move in range(MOVES + 2):
+        for selector, samples in times.items():
+            box = page.locator(selector)
+            handle = box.locator(".noUi-target:not([disabled]) .noUi-handle").first
+            at_top = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
+            handle.focus()
+            box.evaluate(STOPWATCH)
+            page.keyboard.press("ArrowLeft" if move % 2 or at_top else "ArrowRight")
+            samples.append(page.evaluate("window.elapsed"))
+            page.wait_for_timeout(150)
+    page.evaluate("window.jupyterapp.serviceManager.sessions.shutdownAll()")
+    page.close()
+    return [median(samples[2:]) for samples in times.values()]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("labs", nargs="*", help="default: every lab that has a slider")
+    print(f"{'lab':20}{'slider':12}{'lab, ms':>9}{'interact, ms':>14}{'ratio':>8}")
+    with TemporaryDirectory() as folder, jupyterlab(folder) as session:
+        for name in parser.parse_args().labs or labs.__all__:
+            if control := first_slider(name):
+                ours, peer = measure(session, Path(folder), name, control)
+                note = "" if peer / ours >= TARGET else f"  below the target of {TARGET}"
+                row = f"{name:20}{control:12}{ours:9.0f}{peer:14.0f}{peer / ours:8.1f}{note}"
+                print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,29 @@
+# conda env create -f environment.yml && conda activate protokit && protokit lab
+name: protokit
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - anywidget>=0.9.18
+  - filelock>=3.16
+  - ipywidgets>=8.1.5
+  - jupyterlab>=4.4
+  - lazy-loader>=0.4
+  - markdown-it-py>=3
+  - matplotlib-base>=3.10 # the full package would bring Qt
+  - mdit-py-plugins>=0.4.2
+  - numpy>=2.0
+  - openpyxl>=3.1.5
+  - pandas>=2.2.3
+  - platformdirs>=4.3
+  - scikit-learn>=1.6.1
+  - scipy>=1.14
+  - tqdm>=4.67
+  - hypothesis>=6.120
+  - nbval>=0.11
+  - pytest>=8.3
+  - pytest-xdist>=3.6
+  - pip
+  - pip:
+      - --editable .

@@ -1,0 +1,117 @@
+"""Distance in units of the data's own spread."""
+
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from protokit.distances.euclidean import central_point
+from protokit.distances.metrics import Minkowski, drop_rounding_noise
+from protokit.validation import Floats, as_numbers, as_points, check_positive
+
+
+class Mahalanobis(Minkowski):
+    """The distance d(x, z) = √((x − z)ᵀ Σ⁻¹ (x − z)), for use as `metric=`.
+
+    Parameters
+    ----------
+    covariance : array of shape (D, D)
+        Σ, symmetric and positive definite. `Mahalanobis.from_data` estimates it.
+
+    Examples
+    --------
+    >>> Mahalanobis([[4, 0], [0, 1]])([0, 0], [6, 4])
+    5.0
+    """
+
+    def __init__(self, covariance: ArrayLike) -> None:
+        super().__init__(p=2)
+        self.covariance = as_numbers(covariance, "covariance").copy()
+        self._whitener = _whitener(self.covariance)
+
+    @classmethod
+    def from_data(cls, X: ArrayLike, y: ArrayLike | None = None, shrinkage: float = 0.0) -> Self:
+        """Estimate Σ from training data.
+
+        Parameters
+        ----------
+        X : array of shape (N, D)
+        y : array of shape (N,), optional
+            Class labels. With them Σ is pooled within classes: each example is measured from its
+            own class mean, so the gaps between classes do not count as spread.
+        shrinkage : float from 0 to 1
+            Use (1 − shrinkage) Σ + shrinkage · (mean variance) · I, which mends a singular Σ.
+            It treats all features alike, so standardize them first if their units differ.
+
+        Examples
+        --------
+        >>> Mahalanobis.from_data([[0], [2], [10], [12]], y=["a", "a", "b", "b"]).covariance
+        array([[2.]])
+        """
+        X = as_points(X)
+        check_positive("shrinkage", shrinkage, allow_zero=True)
+        if shrinkage > 1:
+            raise ValueError(f"shrinkage must be from 0 to 1, but it is {shrinkage!r}.")
+        y = np.zeros(len(X)) if y is None else np.asarray(y)
+        if y.shape != (len(X),) or pd.isna(y).any():
+            raise ValueError(f"y must hold one label for each of the {len(X)} rows, none missing.")
+        labels, classes = pd.factorize(y)
+        if len(X) == len(classes):
+            raise ValueError("A spread needs two examples of the same class. Give more rows.")
+
+        scatter = np.zeros((X.shape[1], X.shape[1]))
+        for c in range(len(classes)):
+            members = X[labels == c]
+            deviations = members - members[0]  # makes a constant feature exactly 0
+            deviations -= deviations.mean(axis=0)
+            scatter += deviations.T @ deviations
+        covariance = scatter / (len(X) - len(classes))
+        sphere = np.diag(covariance).mean() * np.eye(len(covariance))
+        return cls((1 - shrinkage) * covariance + shrinkage * sphere)
+
+    def check(self, X: Floats, name: str) -> None:
+        if X.shape[1] != len(self.covariance):
+            raise ValueError(
+                f"The covariance is for {len(self.covariance)} features but {name} has "
+                f"{X.shape[1]}. Estimate it from the same columns."
+            )
+
+    def embed(self, X: Floats, Z: Floats) -> tuple[Floats, Floats]:
+        origin = central_point(Z)  # a large offset would swamp the differences
+        # einsum, unlike @, gives equal rows equal results wherever they stand in the table.
+        U, V = (
+            np.einsum("nd,de->ne", np.subtract(A, origin, order="C"), self._whitener)
+            for A in (X, Z)
+        )
+        return U, V
+
+    def from_squared(self, squared: Floats) -> Floats:
+        return drop_rounding_noise(np.sqrt(squared))
+
+    def __repr__(self) -> str:
+        return "Mahalanobis(<{} × {} covariance>)".format(*self.covariance.shape)
+
+
+def _whitener(covariance: Floats) -> Floats:
+    """Return W with W Wᵀ = Σ⁻¹, so that the distance is the Euclidean one between xW and zW."""
+    if covariance.ndim != 2 or not 0 < len(covariance) == covariance.shape[1]:
+        raise ValueError(
+            f"covariance must be a square matrix, but its shape is {covariance.shape}. To estimate "
+            "it from examples, call Mahalanobis.from_data(X)."
+        )
+    cure = "Drop such features, or call Mahalanobis.from_data(X, shrinkage=0.1)."
+    if (flat := np.flatnonzero(np.diag(covariance) <= 0)).size:
+        raise ValueError(f"The covariance is singular: feature {flat[0]} has no spread. {cure}")
+    # Judged on correlations, very different units are not mistaken for a singular matrix.
+    spread = np.sqrt(np.diag(covariance))
+    correlation = covariance / np.outer(spread, spread)
+    if not np.allclose(correlation, correlation.T, atol=1e-6):
+        raise ValueError("covariance must be symmetric. Estimate it with Mahalanobis.from_data(X).")
+    variances, directions = np.linalg.eigh(correlation)
+    if variances[0] <= 1e-12 * variances[-1]:
+        raise ValueError(
+            "The covariance is singular or not positive definite. Usually some features are "
+            f"combinations of others, or there are fewer examples than features. {cure}"
+        )
+    return directions / np.sqrt(variances) / spread[:, None]

@@ -1,0 +1,237 @@
+"""What every lab shares: controls, a picture to drag things in, a read-out and a reset."""
+
+from html import escape
+from typing import Any, ClassVar
+
+import ipywidgets as widgets
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from protokit.labs.canvas import Canvas
+from protokit.labs.controls import assign, button
+from protokit.labs.screen import Screen
+from protokit.plots.figures import picture_bundle
+from protokit.plots.style import INK, PIXELS_PER_INCH
+from protokit.validation import Floats
+from protokit.widgets import Panel, close_all
+
+ARROWS = {"ArrowLeft": (-1, 0), "ArrowRight": (1, 0), "ArrowUp": (0, 1), "ArrowDown": (0, -1)}
+REACH = 0.12  # inches from a handle within which a press grabs it
+
+
+class Lab(Panel):
+    """An interactive picture.
+
+    A lab defines `make_controls`, `backdrop` and `draw`, and reads a control as `self["k"]`.
+    If it has things to drag, it also defines `start`, `handles` and `move`. The first Axes of the
+    figure takes the pointer.
+    """
+
+    #: What the picture shows, for screen readers.
+    alt: ClassVar[str]
+    #: What the pointer does, as a sentence. Empty if the picture takes no pointer.
+    pointer: ClassVar[str] = ""
+    #: Controls whose change calls `start` and `backdrop` again: a choice of data, say.
+    restart_on: ClassVar[tuple[str, ...]] = ()
+    #: Controls whose change calls `backdrop` again, because limits, labels or legend change.
+    backdrop_on: ClassVar[tuple[str, ...]] = ()
+    #: How far an arrow key moves a handle, as a share of the axes.
+    nudge: ClassVar[float] = 0.02
+
+    def make_controls(self) -> dict[str, widgets.Widget]:
+        """Return the controls by name. The names are the lab's keyword arguments."""
+        raise NotImplementedError
+
+    def start(self) -> None:
+        """Set up the data and whatever the learner can move. Reset calls it again."""
+
+    def backdrop(self) -> Figure:
+        """Return a figure holding all that stays put: limits, labels, titles and legend."""
+        raise NotImplementedError
+
+    def draw(self, *axes: Axes) -> str:
+        """Draw all that changes on the backdrop's axes, and return the read-out."""
+        raise NotImplementedError
+
+    def handles(self) -> Floats:
+        """Return the positions that can be dragged, one to a row."""
+        return np.empty((0, 2))
+
+    def move(self, index: int, to: Floats) -> None:
+        """Put a handle somewhere else."""
+        raise NotImplementedError
+
+    def click(self, at: Floats) -> None:
+        """Answer a press away from every handle. The selected handle then follows the pointer."""
+        self.move(self.selected, at)
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__()
+        self.controls = self.make_controls()
+        self.screen = Screen(alt=self.alt)
+        bar = widgets.HBox([*self.controls.values(), button("Reset", self.reset)])
+        self.children = [bar.add_class("pk-controls"), self.screen]
+        self.add_class("pk-lab")
+        self._sharpness = 1.0
+        self._held = False
+        self._updating = False
+        try:
+            self._assign(settings)
+            self._opening = self.settings
+            self.reset()
+        except Exception:
+            close_all(self)
+            raise
+        self.screen.hint = self._hint()
+        self.screen.on_msg(lambda _, event, __: self.handle(event))
+        for control in bar.children:
+            if isinstance(control, widgets.Button):
+                control.on_click(lambda pressed: self._update(pressed.action))
+            else:
+                control.observe(lambda _: self._update(), "value")
+
+    def __getitem__(self, name: str) -> Any:
+        return self.controls[name].value
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The value of each control."""
+        return {name: c.value for name, c in self.controls.items() if c.has_trait("value")}
+
+    @property
+    def readout(self) -> str:
+        """The text under the picture."""
+        return str(self.screen.readout)
+
+    def set(self, **settings: Any) -> None:
+        """Move controls from code, and draw once."""
+        self._update(lambda: self._assign(settings))
+
+    def reset(self) -> None:
+        """Go back to how the lab opened."""
+
+        def rewind() -> None:
+            self._assign(self._opening)
+            self._drawn: dict[str, Any] = {}
+
+        self._update(rewind)
+
+    def handle(self, event: dict[str, Any]) -> None:
+        """Answer an event from the browser, then tell it that the next one may come."""
+        try:
+            self._update(lambda: self._interpret(event))
+        finally:
+            self.screen.send({"type": "ready"})
+
+    def still(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        data, metadata = picture_bundle(self.canvas.encode("png"), self.screen.width, self.alt)
+        caption = escape(self.readout).replace("\n", "<br>")
+        data["text/html"] += f'<p class="pk-still"><em>Still picture of a lab.</em> {caption}</p>'
+        data["text/plain"] = repr(self)
+        return data, metadata
+
+    def _assign(self, settings: dict[str, Any]) -> None:
+        for name, value in settings.items():
+            if name not in self.settings:
+                raise TypeError(f"This lab has no setting {name!r}. It has {list(self.settings)}.")
+            assign(name, self.controls[name], value)
+
+    def _update(self, change: Any = None) -> None:
+        """Apply a change, however many controls it moves, and then draw once."""
+        if self._updating:
+            if change:
+                change()
+            return
+        self._updating = True
+        try:
+            if change:
+                change()
+            self._redraw()
+        except Exception as error:
+            # JupyterLab hides errors raised in callbacks, so say it where the learner is looking.
+            self.screen.readout = f"The lab could not draw this. {type(error).__name__}: {error}"
+            raise
+        finally:
+            self._updating = False
+
+    def _redraw(self) -> None:
+        def changed(names: tuple[str, ...]) -> bool:
+            return not self._drawn or any(self._drawn[name] != self[name] for name in names)
+
+        if changed(self.restart_on):
+            self.selected, self._show_selected = 0, False
+            self.start()
+        if changed(self.restart_on + self.backdrop_on) or self._drawn["dpi"] != self._dpi:
+            fig = self.backdrop()
+            fig.set_dpi(self._dpi)
+            self.canvas = Canvas(fig)
+        self._drawn = self.settings | {"dpi": self._dpi}
+        readout = self.canvas.paint(self._draw_with_selection)
+        with self.screen.hold_sync():
+            self.screen.width = round(self.canvas.fig.get_figwidth() * PIXELS_PER_INCH)
+            self.screen.picture = self.canvas.encode("jpeg")
+            self.screen.readout = readout
+
+    @property
+    def _dpi(self) -> float:
+        return PIXELS_PER_INCH * self._sharpness
+
+    def _draw_with_selection(self) -> str:
+        readout = self.draw(*self.canvas.fig.axes)
+        handles = self.handles()
+        self.selected = min(self.selected, max(len(handles) - 1, 0))
+        if self._show_selected and len(handles):
+            ring = {"markersize": 21, "color": INK, "fillstyle": "none", "zorder": 9}
+            self.canvas.fig.axes[0].plot(*handles[self.selected], "o", **ring)
+        return readout
+
+    def _interpret(self, event: dict[str, Any]) -> None:
+        if event["type"] == "sharpen":
+            self._sharpness = min(event["ratio"], 2)
+        elif event["type"] == "key":
+            self._press_key(event["key"], event["shift"])
+        else:
+            pixel = self.canvas.fig.transFigure.transform(event["at"])
+            if event["type"] == "press":
+                self._press(pixel)
+            elif self._held:
+                self.move(self.selected, self._position(pixel))
+
+    def _press(self, pixel: Floats) -> None:
+        ax = self.canvas.fig.axes[0]
+        distances = np.linalg.norm(ax.transData.transform(self.handles()) - pixel, axis=1)
+        self._held, self._show_selected = True, False
+        if distances.min(initial=np.inf) <= REACH * self._dpi:
+            self.selected = int(distances.argmin())
+        elif ax.bbox.contains(*pixel):
+            self.click(self._position(pixel))
+        else:
+            self._held = False
+
+    def _press_key(self, key: str, shift: bool) -> None:
+        ax, handles = self.canvas.fig.axes[0], self.handles()
+        self._show_selected = len(handles) > 1
+        if key in ARROWS:
+            step = np.multiply(ARROWS[key], ax.bbox.size) * self.nudge * (5 if shift else 1)
+            pixel = ax.transData.transform(handles[self.selected]) + step
+            self.move(self.selected, self._position(pixel))
+        elif key == "Enter":
+            self.click(handles[self.selected].copy())
+        else:
+            self.selected = (self.selected + (1 if key.lower() == "n" else -1)) % len(handles)
+
+    def _position(self, pixel: Floats) -> Floats:
+        """Return the data coordinates of a pixel, kept inside the axes."""
+        ax = self.canvas.fig.axes[0]
+        return ax.transData.inverted().transform(np.clip(pixel, ax.bbox.min, ax.bbox.max))
+
+    def _hint(self) -> str:
+        if not self.pointer:
+            return ""
+        keys = ["the arrow keys move (farther with Shift)"]
+        if len(self.handles()) > 1:
+            keys.append("N and P select the next and previous point")
+        if type(self).click is not Lab.click:
+            keys.append("Enter clicks where the selected point is")
+        return f"{self.pointer} By keyboard: Tab to the picture; {'; '.join(keys)}."

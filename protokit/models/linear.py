@@ -1,0 +1,111 @@
+"""The linear baselines: f(x) = wᵀx + b."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import softmax
+from sklearn.utils.metaestimators import available_if
+
+from protokit.base import Classifier, Regressor
+from protokit.models.linear_solvers import logistic, ridge
+from protokit.validation import Floats, check_choice
+
+__all__ = ["LinearClassifier", "LinearRegressor", "ridge"]
+
+
+class LinearRegressor(Regressor):
+    """Least squares, or ridge: minimize Σ (y − wᵀx − b)² + λ‖w‖².
+
+    Parameters
+    ----------
+    penalty : float
+        λ, 0 or more. The bias b is not penalized.
+
+    Attributes
+    ----------
+    coef_ : array of shape (D,)
+    intercept_ : float
+
+    Examples
+    --------
+    >>> LinearRegressor().fit([[0], [1], [2]], [1, 3, 5]).predict([[10]]).round(6)
+    array([21.])
+    """
+
+    def __init__(self, penalty: float = 0.0) -> None:
+        self.penalty = penalty
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Find w and b."""
+        X, y = self._check_training_data(X, y)
+        self.coef_, self.intercept_ = ridge(X, y, self.penalty)
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """Return wᵀx + b for each row of X."""
+        return self._check_queries(X) @ self.coef_ + self.intercept_
+
+
+class LinearClassifier(Classifier):
+    """Separate classes by hyperplanes: minimize Σ loss + λ‖w‖².
+
+    Two classes share one score f(x) = wᵀx + b, positive for the second class. With more, each
+    class has its own score and the highest wins.
+
+    Parameters
+    ----------
+    loss : "logistic" or "squared"
+        Logistic regression (softmax for several classes), or least squares on targets of ±1.
+    penalty : float
+        λ, 0 or more; b is not penalized. scikit-learn's `LogisticRegression` has C = 1 / 2λ.
+
+    Attributes
+    ----------
+    coef_ : array of shape (D,) for two classes, otherwise (classes, D)
+    intercept_ : float for two classes, otherwise array of shape (classes,)
+
+    Examples
+    --------
+    >>> model = LinearClassifier().fit([[0], [1], [4], [5]], ["low", "low", "high", "high"])
+    >>> model.predict([[2], [3]]).tolist()
+    ['low', 'high']
+    """
+
+    def __init__(self, loss: str = "logistic", penalty: float = 1.0) -> None:
+        self.loss = loss
+        self.penalty = penalty
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Find w and b."""
+        check_choice("loss", self.loss, ("logistic", "squared"))
+        X, labels = self._check_training_data(X, y)
+        C = len(self.classes_)
+        is_member = labels == 1 if C == 2 else labels[:, None] == np.arange(C)
+        if self.loss == "logistic":
+            w, b = logistic(X, is_member.astype(float), self.penalty)
+        else:
+            w, b = ridge(X, np.where(is_member, 1.0, -1.0), self.penalty)
+        self.coef_, self.intercept_ = w.T, b
+        return self
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Return wᵀx + b: shape (N,) for two classes, otherwise (N, classes)."""
+        return self._check_queries(X) @ self.coef_.T + self.intercept_
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Return the class with the highest score. The lowest label wins a tie."""
+        best = self._class_scores(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def _has_probabilities(self) -> bool:
+        return self.loss == "logistic"
+
+    @available_if(_has_probabilities)
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Return each class's probability, shape (N, classes). Only for the logistic loss."""
+        return softmax(self._class_scores(X), axis=1)
+
+    def _class_scores(self, X: ArrayLike) -> Floats:
+        f = self.decision_function(X)
+        return np.column_stack([np.zeros_like(f), f]) if f.ndim == 1 else f

@@ -1,0 +1,31 @@
+"""Arrays drawn cell by cell."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+from sklearn.metrics import confusion_matrix
+
+from protokit.plots.style import INK, literal
+
+
+def image(ax: Axes, pixels: ArrayLike, title: str = "", shape: tuple[int, int] = (8, 8)) -> None:
+    """Draw a row of pixel values as the picture it is, with larger values darker."""
+    ax.imshow(np.reshape(pixels, shape), cmap="gray_r", interpolation="nearest")
+    ax.set(xticks=[], yticks=[])
+    ax.set_title(title, fontsize=9)
+    ax.spines[:].set(visible=True, color="#cccccc")
+
+
+def confusion(ax: Axes, y: ArrayLike, predicted: ArrayLike) -> None:
+    """Draw a confusion matrix: counts in the cells, shaded by their share of the true class."""
+    classes = np.union1d(y, predicted)
+    counts = confusion_matrix(y, predicted, labels=classes)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    ax.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    for (row, column), count in np.ndenumerate(counts):
+        ink = "white" if shares[row, column] > 0.55 else INK
+        ax.text(column, row, str(count), ha="center", va="center", color=ink, fontsize=9)
+    names = [literal(name) for name in classes]
+    ax.set_xticks(range(len(names)), names)
+    ax.set_yticks(range(len(names)), names)
+    ax.set(xlabel="predicted class", ylabel="true class")

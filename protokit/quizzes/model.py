@@ -1,0 +1,136 @@
+"""Questions, and how an answer to one is marked."""
+
+import math
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+LETTERS = "ABCDEFGH"
+
+
+@dataclass(frozen=True)
+class Option:
+    """One choice. `why` says what makes it right, or which mistake leads to it."""
+
+    why: str
+    text: str = ""
+    correct: bool = False
+    reread: str = ""
+    picture: str | Path = ""
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A wrong number that a known slip produces."""
+
+    value: float
+    why: str
+    reread: str = ""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The response to an answer. `remarks` are Markdown; `reread` holds section titles."""
+
+    correct: bool
+    remarks: list[str]
+    reread: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Question:
+    """A question of one kind: "single", "multiple", "numeric" or "picture"."""
+
+    id: str
+    kind: str
+    prompt: str
+    reread: str
+    chapter: str = ""
+    options: tuple[Option, ...] = ()
+    answer: float = math.nan
+    tolerance: float = 0.0
+    why: str = ""
+    mistakes: tuple[Mistake, ...] = ()
+
+    @property
+    def key(self) -> list[int]:
+        """The positions of the right options."""
+        return [i for i, option in enumerate(self.options) if option.correct]
+
+    def mark(self, answer: str | Collection[int]) -> Verdict:
+        """Mark typed text, or the positions of the chosen options.
+
+        Raises ValueError for something that is not yet an answer.
+        """
+        if isinstance(answer, str):
+            return self._mark_number(parse_number(answer))
+        if not answer:
+            raise ValueError("Choose an answer first.")
+        return self._mark_choice(set(answer))
+
+    def solution(self) -> list[str]:
+        """Return the right answer with its reasons, as Markdown paragraphs."""
+        if self.kind == "numeric":
+            return [f"**{self.answer:g}.** {self.why}"]
+        return self._reasons(self.key)
+
+    def _mark_number(self, value: float) -> Verdict:
+        def near(target: float) -> bool:
+            return abs(value - target) <= self.tolerance + 1e-12 * max(1, abs(target))
+
+        if near(self.answer):
+            return Verdict(True, [self.why])
+        for mistake in self.mistakes:
+            if near(mistake.value):
+                return Verdict(False, [mistake.why], [mistake.reread or self.reread])
+        margin = f" Answers within {self.tolerance:g} count." if self.tolerance else ""
+        return Verdict(False, [f"It is not {value:g}.{margin}"], [self.reread])
+
+    def _mark_choice(self, chosen: set[int]) -> Verdict:
+        wrong, missed = sorted(chosen - set(self.key)), set(self.key) - chosen
+        if not wrong and not missed:
+            return Verdict(True, self.solution())
+        remarks = self._reasons(wrong)
+        if self.kind == "multiple" and missed:
+            remarks.append("At least one right option is not ticked.")
+        sections = [self.options[i].reread or self.reread for i in wrong] or [self.reread]
+        return Verdict(False, remarks, list(dict.fromkeys(sections)))
+
+    def _reasons(self, positions: list[int]) -> list[str]:
+        return [f"**{LETTERS[i]}.** {self.options[i].why}" for i in positions]
+
+
+@dataclass(frozen=True)
+class Quiz:
+    """The questions of one file. `name` is what progress is saved under."""
+
+    name: str
+    title: str
+    questions: tuple[Question, ...]
+
+    def __getitem__(self, id: str) -> Question:
+        return {question.id: question for question in self.questions}[id]
+
+
+def parse_number(text: str) -> float:
+    """Read a number as people type it.
+
+    >>> parse_number("0.37"), parse_number("0,37"), parse_number(" 3 / 8 "), parse_number("−2")
+    (0.37, 0.37, 0.375, -2.0)
+    """
+    parts = [part.strip() for part in re.sub("[−–]", "-", text).split("/")]
+    for part in parts:
+        if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", part):
+            whole, decimal = part.replace(",", ""), part.replace(",", ".")
+            raise ValueError(f"{part} could mean {whole} or {decimal}. Type one of those.")
+    try:
+        top, *bottom = (float(part.replace(",", ".")) for part in parts)
+        value = top / math.prod(bottom)
+    except (ValueError, ZeroDivisionError):
+        value = math.nan
+    if len(parts) > 2 or not math.isfinite(value):
+        raise ValueError("Type one number, such as 0.37, 0,37 or 3/8, with no unit or spaces.")
+    return value

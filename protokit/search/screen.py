@@ -1,0 +1,102 @@
+"""Euclidean search in many dimensions: rule most rows out cheaply, then measure the rest exactly.
+
+One float32 matrix product estimates ‖x‖² − 2xᵀq + ‖q‖² for a whole tile of rows and queries. The
+estimate is off by less than `slack` · (‖x‖² + ‖q‖²), which gives each squared distance a floor and
+a ceiling. A row whose floor lies above the ceilings of k other rows cannot be a neighbor.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from protokit.distances.euclidean import blocks, central_point
+from protokit.distances.metrics import Minkowski
+from protokit.search.direct import BLOCK, Neighbors, measure_pairs, no_neighbors, smallest
+from protokit.validation import Floats, Ints
+
+Singles = NDArray[np.float32]
+
+TILE_ROWS = 8192
+TILE_QUERIES = 256
+GROUP = 32  # rows that are ruled out together, by the lowest of their floors
+
+
+def screened_search(X: Floats, queries: Floats, k: int, metric: Minkowski) -> Neighbors:
+    """Return what the direct search would."""
+    origin = central_point(X)  # small norms make the bounds tight
+    distances, indices = no_neighbors(len(queries), k)
+    ceilings = np.full((len(queries), k), np.inf)  # each query's k lowest so far
+    for rows in blocks(len(X), min(TILE_ROWS, 4 * BLOCK // X.shape[1])):
+        screen = Screen(X[rows], origin, k)
+        for block in blocks(len(queries), TILE_QUERIES):
+            pairs = screen.survivors(queries[block], ceilings[block])
+            if pairs is None:
+                table = metric.from_differences(queries[block], X[rows])
+                new, found = smallest(table, min(k, table.shape[1]))
+            else:
+                new, found = _measure(X[rows], queries[block], *pairs, metric)
+            # Earlier rows stand to the left, so they win ties.
+            distances[block], columns = smallest(np.hstack([distances[block], new]), k)
+            both = np.hstack([indices[block], found + rows.start])
+            indices[block] = np.take_along_axis(both, columns, axis=1)
+    return distances, indices
+
+
+class Screen:
+    """Some rows of X in float32, ready to be ruled out as neighbors."""
+
+    def __init__(self, X: Floats, origin: Floats, k: int) -> None:
+        N, D = X.shape
+        self.N, self.origin = N, origin
+        # Each of a sum's D terms can add one rounding error, and the conversions add a few.
+        self.slack = 2 * (D + 8) * float(np.finfo(np.float32).eps)
+        self.group = int(np.clip(N // (8 * k), 1, GROUP))
+        self.rows, norms = _to_singles(X, origin, length=N + -N % self.group)
+        self.fits = norms.max() < 1e30
+        # The spare column lets the same product add ‖x‖², less its share of the error.
+        self.rows[:, -1] = (1 - self.slack) * norms
+        self.rows[N:, -1] = 1e37  # rows that only fill the last group are never its lowest
+        self.group_norms = norms.reshape(-1, self.group).max(axis=1)
+
+    def survivors(self, queries: Floats, ceilings: Floats) -> tuple[Ints, Ints] | None:
+        """Return the (row, query) pairs still in the running, and lower `ceilings` in place.
+
+        Return None where float32 is no help: the values overflow it, or it rules out too little.
+        """
+        Q, norms = _to_singles(queries, self.origin, length=len(queries))
+        if not (self.fits and norms.max() < 1e30):
+            return None
+        Q *= -2
+        Q[:, -1] = 1
+        # Floors, apart from the term in ‖q‖², which is the same for all the rows.
+        floors = (self.rows @ Q.T).reshape(-1, self.group, len(Q))
+        lowest = floors.min(axis=1).T
+
+        k = ceilings.shape[1]
+        pooled = np.hstack([ceilings, lowest + 2 * self.slack * self.group_norms])
+        pooled.partition(k - 1, axis=1)
+        ceilings[:] = pooled[:, :k]
+        limit = ceilings[:, -1] + 2 * self.slack * norms + 1e-30  # the last term covers underflow
+
+        q, group = np.nonzero(lowest <= limit[:, None])
+        pair, member = np.nonzero(floors[group, :, q] <= limit[q, None])
+        if len(pair) > floors.size // 4:
+            return None
+        i, q = group[pair] * self.group + member, q[pair]
+        return i[i < self.N], q[i < self.N]
+
+
+def _to_singles(X: Floats, origin: Floats, length: int) -> tuple[Singles, Floats]:
+    """Return X − origin in float32, with a spare column and `length` rows, and each row's ‖·‖²."""
+    singles = np.zeros((length, X.shape[1] + 1), dtype=np.float32)
+    with np.errstate(over="ignore"):  # callers look at the norms
+        np.subtract(X, origin, out=singles[: len(X), :-1], casting="same_kind")
+        return singles, np.einsum("ij,ij->i", singles, singles).astype(np.float64)
+
+
+def _measure(X: Floats, queries: Floats, i: Ints, q: Ints, metric: Minkowski) -> Neighbors:
+    """Measure pairs that are sorted by query, and lay them out with one query to a row."""
+    counts = np.bincount(q, minlength=len(queries))
+    place = np.arange(len(q)) - (counts.cumsum() - counts)[q]
+    distances, indices = no_neighbors(len(queries), counts.max())
+    distances[q, place], indices[q, place] = measure_pairs(X, queries, i, q, metric), i
+    return distances, indices

@@ -1,0 +1,48 @@
+"""What labs and quizzes share: a box of widgets that cleans up after itself."""
+
+from typing import Any
+
+import ipywidgets as widgets
+from IPython import get_ipython
+
+# For each notebook cell: the run that last displayed panels there, and those panels.
+_on_screen: dict[str, tuple[str, list["Panel"]]] = {}
+
+
+class Panel(widgets.VBox):
+    """A box that closes when its cell is run again, and has a still form for static pages."""
+
+    def still(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Return the output, and its metadata, for a reader who has no kernel."""
+        raise NotImplementedError
+
+    def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        self._replace_earlier_run()
+        data, metadata = self.still()
+        return {**super()._repr_mimebundle_(**options), **data}, metadata
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: run this cell in JupyterLab to use it>"
+
+    def _replace_earlier_run(self) -> None:
+        # ipywidgets keeps every widget alive until it is closed, seen or not.
+        request = getattr(get_ipython(), "parent_header", None) or {}
+        cell = request.get("metadata", {}).get("cellId")
+        if cell is None:
+            return
+        run = request["header"]["msg_id"]
+        earlier_run, panels = _on_screen.get(cell, (run, []))
+        if earlier_run != run:
+            for panel in panels:
+                if panel is not self:
+                    close_all(panel)
+            panels = []
+        _on_screen[cell] = (run, [*panels, self])
+
+
+def close_all(widget: widgets.Widget) -> None:
+    """Close a widget with its children, its layout and its style."""
+    parts = [getattr(widget, "layout", None), getattr(widget, "style", None)]
+    for part in [*getattr(widget, "children", ()), *filter(None, parts)]:
+        close_all(part)
+    widget.close()

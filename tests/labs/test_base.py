@@ -1,0 +1,85 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from ipywidgets.widgets.widget import _instances
+
+from protokit import labs
+from tests.labs.pointer import click, drag, key, spot
+
+
+@pytest.mark.parametrize(
+    ("settings", "error", "message"),
+    [
+        ({"strech": 2}, TypeError, r"no setting 'strech'.*stretch"),
+        ({"stretch": 1000}, ValueError, "from 0.01 to 100"),
+        ({"stretch": "2"}, ValueError, "must be a number"),
+        ({"metric": "taxi"}, ValueError, "manhattan"),
+    ],
+)
+def test_bad_settings_are_refused_by_name(settings, error, message):
+    with pytest.raises(error, match=message):
+        labs.stretch_axis(**settings)
+
+
+def test_reset_returns_to_the_settings_the_lab_opened_with():
+    lab = labs.stretch_axis(metric="manhattan")
+    lab.set(metric="cosine", stretch=3.0)
+    lab.reset()
+    assert lab.settings == {"stretch": 1, "metric": "manhattan"}
+
+
+def test_a_handle_cannot_leave_the_picture_and_a_click_outside_does_nothing():
+    lab = labs.nearest_neighbor()
+    drag(lab, lab.x, [50, 50])
+    assert lab.x == pytest.approx(spot(lab, 1, 1))
+    drag(lab, spot(lab, -0.1, 0.5), [0, 0])
+    assert lab.x == pytest.approx(spot(lab, 1, 1))
+
+
+def test_the_keyboard_does_what_the_pointer_does():
+    lab = labs.nearest_neighbor(click="adds to class 1")
+    first = lab.X[0].copy()
+    key(lab, "n")
+    key(lab, "ArrowUp")
+    assert lab.X[0, 1] > first[1]
+    assert lab.X[0, 0] == pytest.approx(first[0])
+    key(lab, "p")
+    key(lab, "Enter")
+    assert lab.X[-1] == pytest.approx(lab.x)
+    assert lab.y[-1] == 1
+
+
+def test_an_error_while_drawing_is_shown_and_the_lab_recovers():
+    def fussy(X, y, queries):
+        return np.zeros(len(queries), int) if len(X) == 24 else None
+
+    lab = labs.nearest_neighbor(fussy, click="adds to class 0")
+    with pytest.raises(ValueError, match="predict must return"):
+        click(lab, [3.5, -2.5])
+    assert "predict must return" in lab.readout
+    lab.reset()
+    assert "Prediction: class 0" in lab.readout
+
+
+def test_a_sharp_screen_gets_more_pixels_at_the_same_size():
+    lab = labs.nearest_neighbor()
+    width = lab.screen.width
+    lab.handle({"type": "sharpen", "ratio": 3})
+    assert (lab.screen.width, lab.canvas.fig.bbox.width) == (width, 2 * width)
+
+
+def test_running_a_cell_again_closes_its_old_lab(monkeypatch):
+    def run(cell, message):
+        request = {"metadata": {"cellId": cell}, "header": {"msg_id": message}}
+        shell = SimpleNamespace(parent_header=request)
+        monkeypatch.setattr("protokit.widgets.get_ipython", lambda: shell)
+        lab = labs.nearest_neighbor()
+        lab._repr_mimebundle_()
+        return lab
+
+    other, first = run("other", "1"), run("cell", "2")
+    count = len(_instances)
+    second = run("cell", "3")
+    assert len(_instances) == count
+    assert (bool(other.comm), bool(first.comm), bool(second.comm)) == (True, False, True)
