@@ -1,11 +1,19 @@
 """What all estimators share: checking their input, so that `fit` can show only the method."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
+from sklearn.base import (
+    BaseEstimator,
+    ClassifierMixin,
+    ClassNamePrefixFeaturesOutMixin,
+    RegressorMixin,
+    TransformerMixin,
+)
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
@@ -15,12 +23,20 @@ from protokit.validation import Floats, Ints, as_numbers, as_points
 class Estimator(BaseEstimator):
     """A scikit-learn estimator whose inputs are rows of numbers."""
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "fit" in vars(cls):
+            cls.fit = _unfitted_on_failure(cls.fit)
+
     def _check_inputs(self, X: ArrayLike, *, fitting: bool) -> NDArray[Any]:
         """Return X as points. Fitting records its columns; later calls must match them."""
         points = as_points(X)
-        columns = X if isinstance(X, pd.DataFrame) else points
-        validate_data(self, columns, reset=fitting, skip_check_array=True)
+        self._check_columns(X, points, fitting=fitting)
         return points
+
+    def _check_columns(self, X: ArrayLike, checked: NDArray[Any], *, fitting: bool) -> None:
+        columns = X if isinstance(X, pd.DataFrame) else checked
+        validate_data(self, columns, reset=fitting, skip_check_array=True)
 
     def _check_queries(self, X: ArrayLike) -> NDArray[Any]:
         check_is_fitted(self, msg="This %(name)s has not been fitted. Call fit(X, y) on it first.")
@@ -65,16 +81,51 @@ class Classifier(ClassifierMixin, Estimator):
         return points, labels
 
 
+class ScoreClassifier(Classifier):
+    """Predicts by the sign of one score f(x) or, with more classes, by the highest of several."""
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Return f(x): shape (N,) for two classes, otherwise (N, classes)."""
+        raise NotImplementedError
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Return the class with the highest score. The lowest label wins a tie."""
+        f = self.decision_function(X)
+        return self.classes_[(f > 0).astype(int) if f.ndim == 1 else f.argmax(axis=1)]
+
+    def _signs(self, labels: Ints) -> Floats:
+        """Return targets of ±1: +1 for the second of two classes, or one column for each class."""
+        C = len(self.classes_)
+        return np.where(labels == 1 if C == 2 else labels[:, None] == np.arange(C), 1.0, -1.0)
+
+
 class Regressor(RegressorMixin, Estimator):
     """Predicts one number."""
 
-    def _check_training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[NDArray[Any], Floats]:
-        points = self._check_inputs(X, fitting=True)
+    def _check_training_data(
+        self, X: ArrayLike, y: ArrayLike, *, fitting: bool = True
+    ) -> tuple[NDArray[Any], Floats]:
+        points = self._check_inputs(X, fitting=fitting)
         return points, as_numbers(_one_target_per_row(y, len(points)), "y")
 
 
-class Transformer(TransformerMixin, Estimator):
+class Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     """Maps each x to a feature vector φ(x)."""
+
+
+def _unfitted_on_failure(fit: Callable[..., Any]) -> Callable[..., Any]:
+    """After an error or an interrupt, half a new model must not be mixed with half the old one."""
+
+    @wraps(fit)
+    def guarded(self: Estimator, *arguments: Any, **options: Any) -> Any:
+        try:
+            return fit(self, *arguments, **options)
+        except BaseException:
+            for name in [name for name in vars(self) if name.endswith("_")]:
+                delattr(self, name)
+            raise
+
+    return guarded
 
 
 def _one_target_per_row(y: ArrayLike | None, N: int) -> NDArray[Any]:

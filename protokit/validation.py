@@ -11,6 +11,7 @@ from scipy.sparse import issparse
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
+Seed = int | np.random.RandomState | None
 
 
 def as_points(X: ArrayLike, name: str = "X") -> Floats:
@@ -20,8 +21,8 @@ def as_points(X: ArrayLike, name: str = "X") -> Floats:
         raise ValueError(
             f"{name} needs one row per example and one column per feature, but its shape is "
             f"{points.shape}. Reshape your data: np.reshape({name}, (-1, 1)) if each number is an "
-            f"example, [{name}] if it is a single example, or np.reshape({name}, (len({name}), -1)) "
-            "to flatten images."
+            f"example, [{name}] if it is a single example, or np.reshape({name}, (len({name}), -1))"
+            " to flatten images."
         )
     if points.size == 0:
         missing = "sample(s)" if len(points) == 0 else "feature(s)"
@@ -30,6 +31,29 @@ def as_points(X: ArrayLike, name: str = "X") -> Floats:
             "required. Check the filter or slice that produced it."
         )
     return points
+
+
+def as_strings(X: ArrayLike, name: str = "X") -> NDArray[np.object_]:
+    """Return a list of strings, or a table with one column of them, as an array of shape (N,)."""
+    strings = np.asarray(X, dtype=object)
+    if strings.ndim == 2 and strings.shape[1] == 1:
+        strings = strings[:, 0]
+    if strings.ndim != 1 or not len(strings):
+        raise ValueError(f"{name} must be a list of one or more strings, such as ['GATTACA'].")
+    for row, string in enumerate(strings):
+        if not isinstance(string, str):
+            raise ValueError(
+                f"This kernel compares strings, but row {row} of {name} is {string!r}. Drop such "
+                "rows, or use a kernel on vectors."
+            )
+    return strings
+
+
+def as_examples(X: ArrayLike, name: str = "X") -> NDArray[Any]:
+    """Return X as strings if it is one column that starts with a string, and else as points."""
+    first = np.asarray(X[:1] if isinstance(X, list | tuple) else X)
+    is_text = first.size > 0 and first.shape[1:] in ((), (1,)) and isinstance(first.flat[0], str)
+    return as_strings(X, name) if is_text else as_points(X, name)
 
 
 def as_numbers(values: ArrayLike, name: str) -> Floats:
@@ -75,6 +99,12 @@ def check_positive(name: str, value: Any, allow_zero: bool = False) -> None:
     if not (is_number and value < np.inf and (value > 0 or (allow_zero and value == 0))):
         bound = "0 or more" if allow_zero else "above 0"
         raise ValueError(f"{name} must be a finite number, {bound}, but it is {value!r}.")
+
+
+def check_finite(name: str, value: Any) -> None:
+    """Refuse anything but a finite number."""
+    if not isinstance(value, Real) or not np.isfinite(float(value)):
+        raise ValueError(f"{name} must be a finite number, but it is {value!r}.")
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:

@@ -43,7 +43,9 @@ class ResamplingLab(Lab):
         fits.plot([], [], color=plots.COLORS[5], linewidth=2.5, label="average fit")
         fits.set(xlim=(-3, 3), ylim=(-2.6, 2.6), xlabel="x", ylabel="y")
         bars.set_xticks(range(3), ["bias²", "variance", "sum"])
-        bars.set(xlim=(-0.6, 2.6), ylim=(0, 0.8), xlabel="part of the error", ylabel="squared error")
+        bars.set(
+            xlim=(-0.6, 2.6), ylim=(0, 0.8), xlabel="part of the error", ylabel="squared error"
+        )
         plots.legend(fig, below=True)
         return fig
 

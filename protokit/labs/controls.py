@@ -47,7 +47,9 @@ def assign(name: str, control: widgets.Widget, value: Any) -> None:
         whole = isinstance(control, widgets.IntSlider)
         if isinstance(value, str) or not low - slack <= value <= high + slack or whole * value % 1:
             kind = "a whole number" if whole else "a number"
-            raise ValueError(f"{name} must be {kind} from {low:g} to {high:g}, but it is {value!r}.")
+            raise ValueError(
+                f"{name} must be {kind} from {low:g} to {high:g}, but it is {value!r}."
+            )
     control.value = value
 
 

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from protokit.distances.metrics import MetricLike, as_metric
-from protokit.models.kmeans import Seed
 from protokit.models.prototypes import PrototypeClassifier
+from protokit.validation import Seed
 
 
 class CondensedNN(PrototypeClassifier):

@@ -9,9 +9,7 @@ from sklearn.utils import check_random_state
 from protokit.distances import pairwise_distances
 from protokit.models.prototypes import ClassPrototypes
 from protokit.search import nearest
-from protokit.validation import Floats, Ints, as_points, check_count
-
-Seed = int | np.random.RandomState | None
+from protokit.validation import Floats, Ints, Seed, as_points, check_count
 
 MAX_STEPS = 300
 

@@ -1,17 +1,15 @@
 """The linear baselines: f(x) = wᵀx + b."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.utils.metaestimators import available_if
 
-from protokit.base import Classifier, Regressor
+from protokit.base import Regressor, ScoreClassifier
 from protokit.models.linear_solvers import logistic, ridge
 from protokit.validation import Floats, check_choice
-
-__all__ = ["LinearClassifier", "LinearRegressor", "ridge"]
 
 
 class LinearRegressor(Regressor):
@@ -47,7 +45,7 @@ class LinearRegressor(Regressor):
         return self._check_queries(X) @ self.coef_ + self.intercept_
 
 
-class LinearClassifier(Classifier):
+class LinearClassifier(ScoreClassifier):
     """Separate classes by hyperplanes: minimize Σ loss + λ‖w‖².
 
     Two classes share one score f(x) = wᵀx + b, positive for the second class. With more, each
@@ -80,12 +78,11 @@ class LinearClassifier(Classifier):
         """Find w and b."""
         check_choice("loss", self.loss, ("logistic", "squared"))
         X, labels = self._check_training_data(X, y)
-        C = len(self.classes_)
-        is_member = labels == 1 if C == 2 else labels[:, None] == np.arange(C)
+        signs = self._signs(labels)
         if self.loss == "logistic":
-            w, b = logistic(X, is_member.astype(float), self.penalty)
+            w, b = logistic(X, (signs + 1) / 2, self.penalty)
         else:
-            w, b = ridge(X, np.where(is_member, 1.0, -1.0), self.penalty)
+            w, b = ridge(X, signs, self.penalty)
         self.coef_, self.intercept_ = w.T, b
         return self
 
@@ -93,19 +90,11 @@ class LinearClassifier(Classifier):
         """Return wᵀx + b: shape (N,) for two classes, otherwise (N, classes)."""
         return self._check_queries(X) @ self.coef_.T + self.intercept_
 
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Return the class with the highest score. The lowest label wins a tie."""
-        best = self._class_scores(X).argmax(axis=1)
-        return self.classes_[best]
-
     def _has_probabilities(self) -> bool:
         return self.loss == "logistic"
 
     @available_if(_has_probabilities)
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Return each class's probability, shape (N, classes). Only for the logistic loss."""
-        return softmax(self._class_scores(X), axis=1)
-
-    def _class_scores(self, X: ArrayLike) -> Floats:
         f = self.decision_function(X)
-        return np.column_stack([np.zeros_like(f), f]) if f.ndim == 1 else f
+        return softmax(np.column_stack([np.zeros_like(f), f]) if f.ndim == 1 else f, axis=1)

@@ -76,7 +76,7 @@ def logistic(X: Floats, targets: Floats, penalty: float) -> tuple[Floats, Any]:
             "Logistic regression stopped before it converged. Raise the penalty, or standardize "
             "the features.",
             ConvergenceWarning,
-            stacklevel=3,
+            stacklevel=4,
         )
     v = result.x.reshape(shape)
     w = P @ v[:-1]

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_random_state
 
-from protokit.models.kmeans import Seed, class_centers
+from protokit.models.kmeans import class_centers
 from protokit.models.prototypes import ClassPrototypes
-from protokit.validation import Floats, as_numbers, as_points, check_count, check_positive
+from protokit.validation import Floats, Seed, as_numbers, as_points, check_count, check_positive
 
 
 class LVQ(ClassPrototypes):
@@ -73,7 +73,7 @@ def lvq_step(
     label: Any,
     learning_rate: float,
 ) -> tuple[Floats, int]:
-    """Make one update: p ← p + η(x − p) if the closest prototype p has x's label, else p − η(x − p).
+    """One update: p ← p + η(x − p) if the closest prototype p has x's label, else p − η(x − p).
 
     Returns
     -------

@@ -1,11 +1,11 @@
 """The course's pictures. `figure` starts one, `show` displays it, the rest draw on an Axes."""
 
-from protokit.plots.voronoi import cells
 from protokit.plots.explain import explanation
 from protokit.plots.figures import figure, legend, show
 from protokit.plots.grids import confusion, image
 from protokit.plots.plane import frame, grid, links, points, prototypes, query, regions
 from protokit.plots.style import COLORS, GRAY, INK, MARKERS
+from protokit.plots.voronoi import cells
 
 __all__ = [
     "COLORS",

@@ -80,7 +80,9 @@ def test_a_point_is_added_dragged_and_moved_by_keyboard(page):
     expect(readout).to_contain_text("Query (4.64, 2.51)")
     lab.locator("select").nth(1).select_option("adds to class 1")
     drag(page, picture, (0.25, 0.75), (0.99, 0.01))
-    expect(readout).to_contain_text("Of 25 stored examples, the nearest is 0.63 away and in class 1")
+    expect(readout).to_contain_text(
+        "Of 25 stored examples, the nearest is 0.63 away and in class 1"
+    )
 
 
 def test_moves_that_pile_up_are_dropped_and_the_last_one_counts(page):

@@ -33,7 +33,9 @@ def test_every_option_has_its_own_reason_and_its_own_picture(name):
     for q in load(name).questions:
         assert len({option.why for option in q.options}) == len(q.options)
         if q.kind == "picture":
-            assert len({pictures.render(o.picture, o.settings) for o in q.options}) == len(q.options)
+            assert len({pictures.render(o.picture, o.settings) for o in q.options}) == len(
+                q.options
+            )
 
 
 @each_quiz
@@ -56,4 +58,4 @@ def test_the_keys_score_full_marks_and_every_wrong_answer_is_explained(name):
             assert not verdict.correct
             assert why in verdict.remarks[0]
         view.questions[q.id].answer(q.key or str(q.answer))
-    assert "{0} of {0} right".format(len(view.questions)) in view.score.value  # noqa: UP032
+    assert "{0} of {0} right".format(len(view.questions)) in view.score.value

@@ -1,0 +1,66 @@
+"""Nyström's approximation: a kernel's features, as seen from a few landmarks."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_random_state
+
+from protokit.base import Transformer
+from protokit.kernel_base import KernelEstimator, kernel_sum
+from protokit.kernels.base import KernelLike
+from protokit.kernels.memory import check_memory
+from protokit.validation import Floats, Ints, Seed, check_count
+
+
+class Nystrom(Transformer, KernelEstimator):
+    """z(x) = K_MM^(−1/2) (K(p₁, x), …, K(p_M, x)), so that z(x)ᵀz(x′) ≈ K(x, x′).
+
+    Parameters
+    ----------
+    kernel : a Kernel, or a function of two examples
+    n_landmarks : int
+        M training rows, drawn at random, become the landmarks; all of them, if there are fewer.
+
+    Attributes
+    ----------
+    landmarks_ : the M rows
+    inverse_root_ : K_MM^(−1/2), of shape (M, M)
+
+    Examples
+    --------
+    >>> from protokit.kernels import RBF
+    >>> X = [[0], [0], [1], [1]]
+    >>> Z = Nystrom(RBF(sigma=1), n_landmarks=4).fit_transform(X)
+    >>> bool(np.allclose(Z @ Z.T, RBF(sigma=1)(X)))
+    True
+    """
+
+    def __init__(self, kernel: KernelLike, n_landmarks: int = 100, random_state: Seed = 0) -> None:
+        self.kernel = kernel
+        self.n_landmarks = n_landmarks
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Draw the landmarks, and take the inverse square root of their Gram matrix."""
+        X = self._check_inputs(X, fitting=True)
+        self.landmarks_ = X[landmark_rows(len(X), self.n_landmarks, self.random_state)]
+        s, V = np.linalg.eigh(self.kernel_(self.landmarks_))
+        real = s > 1e-12 * np.abs(s).max()  # a duplicate landmark adds an eigenvalue of 0
+        self.inverse_root_ = V[:, real] / np.sqrt(s[real]) @ V[:, real].T
+        self._n_features_out = len(s)
+        return self
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """Return Z, of shape (N, M)."""
+        X = self._check_queries(X)
+        check_memory(len(X), len(self.landmarks_))
+        return kernel_sum(self.kernel_, self.landmarks_, self.inverse_root_, X)
+
+
+def landmark_rows(N: int, M: int, random_state: Seed) -> Ints:
+    """Return M different row numbers below N, or all N, in ascending order."""
+    check_count("n_landmarks", M)
+    # Unlike a RandomState, a Generator can draw without shuffling all N numbers.
+    rng = np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
+    return np.sort(rng.choice(N, min(M, N), replace=False))

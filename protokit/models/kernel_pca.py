@@ -1,0 +1,63 @@
+"""Principal components of a kernel's features, found from the Gram matrix."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from protokit.base import Transformer
+from protokit.kernel_base import KernelEstimator, kernel_sum
+from protokit.kernels.base import KernelLike
+from protokit.models.kernel_ridge import center
+from protokit.validation import Floats, check_count
+
+
+class KernelPCA(Transformer, KernelEstimator):
+    """Give each x its coordinates along the directions in which φ(x) varies most.
+
+    Parameters
+    ----------
+    kernel : a Kernel, or a function of two examples
+    n_components : int
+        The number of directions. One along which the data does not vary gives coordinates of 0.
+
+    Attributes
+    ----------
+    eigenvalues_ : those of the centered Gram matrix, the largest first
+    dual_coef_ : array of shape (N, n_components)
+
+    Examples
+    --------
+    >>> from protokit.kernels import Linear
+    >>> KernelPCA(Linear(), 1).fit_transform([[0], [1], [5]]).round(6).tolist()
+    [[-2.0], [-1.0], [3.0]]
+    """
+
+    def __init__(self, kernel: KernelLike, n_components: int = 2) -> None:
+        self.kernel = kernel
+        self.n_components = n_components
+
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Center the Gram matrix, and keep its leading eigenvectors."""
+        check_count("n_components", M := self.n_components)
+        X = self._check_inputs(X, fitting=True)
+        if len(X) < M:
+            raise ValueError(
+                f"n_components={M} is more than the rows (n_samples={len(X)}). Ask for fewer."
+            )
+        G = self.kernel_(X)
+        s, V = np.linalg.eigh(center(G))
+        s, V = s[::-1][:M], V[:, ::-1][:, :M]
+        V = V * np.sign(V[np.abs(V).argmax(axis=0), range(M)])  # v or −v: always pick the same
+        real = s > np.finfo(float).eps * len(G) * np.abs(G).max()
+        self.eigenvalues_ = np.where(real, s, 0)
+        # The direction Σ αᵢ φ(x⁽ⁱ⁾) has length 1 when α = v / √s.
+        self.dual_coef_ = (V - V.mean(axis=0)) / np.sqrt(np.where(real, s, np.inf))
+        self._mean = G.mean(axis=0) @ self.dual_coef_
+        self.X_, self._n_features_out = X.copy(), M
+        return self
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """Return the coordinates, of shape (N, n_components), measured from the training mean."""
+        X = self._check_queries(X)
+        return kernel_sum(self.kernel_, self.X_, self.dual_coef_, X) - self._mean

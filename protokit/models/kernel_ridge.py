@@ -1,0 +1,81 @@
+"""Ridge regression in a kernel's feature space, without ever forming the features."""
+
+from contextlib import suppress
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.linalg import LinAlgError, cho_factor, cho_solve
+
+from protokit.base import Regressor
+from protokit.kernel_base import KernelEstimator, KernelSum
+from protokit.kernels.base import Examples, KernelLike
+from protokit.validation import Floats, Ints, check_positive
+
+
+class KernelRidge(Regressor, KernelEstimator, KernelSum):
+    """Minimize Σ (y − f(x))² + λ‖w‖², with f(x) = Σ αᵢ K(x⁽ⁱ⁾, x) + b and b unpenalized.
+
+    Parameters
+    ----------
+    kernel : a Kernel, or a function of two examples
+    penalty : float
+        λ, 0 or more.
+
+    Attributes
+    ----------
+    X_, y_ : the stored examples and their targets
+    dual_coef_ : α, of shape (N,)
+    intercept_ : b
+
+    Examples
+    --------
+    >>> from protokit.kernels import RBF
+    >>> KernelRidge(RBF(sigma=1)).fit([[0], [10]], [100, 100]).predict([[5]])
+    array([100.])
+    """
+
+    def __init__(self, kernel: KernelLike, penalty: float = 1.0) -> None:
+        self.kernel = kernel
+        self.penalty = penalty
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Solve (G + λI)α + b1 = y with Σα = 0."""
+        check_positive("penalty", self.penalty, allow_zero=True)
+        X, y = self._check_training_data(X, y)
+        G = self.kernel_(X)
+        # Subtracting means from both sides takes b out of the equations, as in ridge.
+        alpha = _solve(center(G), y - y.mean(), self.penalty, size=max(G.max(), -G.min()))
+        self.dual_coef_ = alpha - alpha.mean()
+        self.intercept_ = float(np.mean(y - G @ self.dual_coef_))
+        self.X_, self.y_ = X.copy(), y.copy()
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """Return Σ αᵢ K(x⁽ⁱ⁾, x) + b for each row of X."""
+        return self._f(X)
+
+    def _terms(self) -> tuple[Examples, Floats, Ints, NDArray[Any]]:
+        return self.X_, self.dual_coef_, np.arange(len(self.X_)), self.y_
+
+
+def center(G: Floats) -> Floats:
+    """Return the Gram matrix that the features would have with their mean subtracted."""
+    centered = G - G.mean(axis=0)
+    centered -= centered.mean(axis=1, keepdims=True)
+    return centered
+
+
+def _solve(G: Floats, t: Floats, penalty: float, size: float) -> Floats:
+    """Return α with (G + λI)α = t, where G was made from entries of the given size."""
+    rounding = np.finfo(float).eps * len(G) * size
+    if penalty > 1e5 * rounding:
+        shifted = G.copy()
+        shifted[np.diag_indices_from(G)] += penalty
+        with suppress(LinAlgError):  # Cholesky is fastest, but fails for an invalid kernel
+            return cho_solve(cho_factor(shifted.T, overwrite_a=True), t)
+    # Duplicate points give eigenvalues of 0. Their part of α would be huge, yet cancel in every
+    # prediction, so it is left out.
+    s, V = np.linalg.eigh(G)
+    real = (np.abs(s) > rounding) & (np.abs(s + penalty) > rounding)
+    return V[:, real] @ (t @ V[:, real] / (s[real] + penalty))

@@ -1,0 +1,158 @@
+"""Kernel ridge on a few landmarks, fitted from sums that can be gathered block by block."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import pinvh
+
+from protokit.base import Regressor
+from protokit.distances.euclidean import blocks
+from protokit.features.nystrom import landmark_rows
+from protokit.kernel_base import BLOCK, KernelEstimator, KernelSum
+from protokit.kernels.base import Examples, Kernel, KernelLike
+from protokit.validation import Floats, Ints, Seed, as_numbers, check_positive
+from protokit.waiting import with_bar
+
+
+class NystromRidge(Regressor, KernelEstimator, KernelSum):
+    """Ridge on Nyström features: f(x) = Σ α_j K(p_j, x) + b over M landmarks.
+
+    With K the (N, M) similarities to the landmarks, and K and y centered, α solves
+    (KᵀK + λ K_MM) α = Kᵀy. Both products are sums over the rows, so K is never held whole.
+
+    Parameters
+    ----------
+    kernel : a Kernel, or a function of two examples
+    n_landmarks : int
+        M training rows, drawn at random, become the landmarks; all of them, if there are fewer.
+    penalty : float
+        λ, 0 or more, on the same scale as in `KernelRidge`.
+    landmarks : examples, optional
+        Use these instead. Give them if the first batch of `partial_fit` is not typical.
+
+    Attributes
+    ----------
+    landmarks_, dual_coef_, intercept_
+
+    Examples
+    --------
+    >>> from protokit.kernels import Linear
+    >>> model = NystromRidge(Linear(), penalty=0).partial_fit([[0], [1]], [1, 3])
+    >>> model.partial_fit([[2], [3]], [5, 7]).predict([[10]]).round(6)
+    array([21.])
+    """
+
+    def __init__(
+        self,
+        kernel: KernelLike,
+        n_landmarks: int = 100,
+        penalty: float = 1.0,
+        landmarks: ArrayLike | None = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.kernel = kernel
+        self.n_landmarks = n_landmarks
+        self.penalty = penalty
+        self.landmarks = landmarks
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Start afresh, from an array in memory or a Dask array."""
+        check_positive("penalty", self.penalty, allow_zero=True)
+        if hasattr(X, "to_delayed"):
+            return self._solve(self._sums_with_dask(X, y))
+        X, y = self._check_training_data(X, y)
+        self._start(X[landmark_rows(len(X), self.n_landmarks, self.random_state)], y[0])
+        return self._solve(self._basis.sums(X, y))
+
+    def partial_fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Add more rows. The first call chooses the landmarks."""
+        if not hasattr(self, "dual_coef_"):
+            return self.fit(X, y)
+        check_positive("penalty", self.penalty, allow_zero=True)
+        X, y = self._check_training_data(X, y, fitting=False)
+        return self._solve(self._sums + self._basis.sums(X, y))
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """Return Σ α_j K(p_j, x) + b for each row of X."""
+        return self._f(X)
+
+    def _solve(self, sums: "Sums") -> Self:
+        K_mean, y_mean = sums.K / sums.N, sums.y / sums.N
+        KK = sums.KK - sums.N * np.outer(K_mean, K_mean)
+        Ky = sums.Ky - sums.N * K_mean * y_mean
+        # The pseudo-inverse lets duplicate landmarks share their weight.
+        alpha = pinvh(KK + self.penalty * self._K_MM) @ Ky
+        b = y_mean + self._basis.y_origin - (K_mean + self._basis.K_origin) @ alpha
+        self._sums, self.dual_coef_, self.intercept_ = sums, alpha, float(b)
+        return self
+
+    def _start(self, sample: Examples, y_origin: float) -> None:
+        given = self.landmarks is not None
+        landmarks = self.kernel_.check(self.landmarks, "landmarks").copy() if given else sample  # type: ignore[arg-type]
+        self._K_MM = self.kernel_(landmarks)
+        K_origin = self.kernel_(sample, landmarks).mean(axis=0)
+        self.landmarks_, self._basis = landmarks, Basis(self.kernel_, landmarks, K_origin, y_origin)
+
+    def _sums_with_dask(self, X: Any, y: Any) -> "Sums":
+        import dask
+        import dask.array as da
+
+        X, y = (A.compute_chunk_sizes() if np.isnan(A.size) else A for A in map(da.asarray, (X, y)))
+        if X.ndim != 2 or y.shape != X.shape[:1]:
+            raise ValueError(
+                f"X has shape {X.shape} and y has shape {y.shape}. Give X as (N, D) and y as (N,)."
+            )
+        X, y = X.rechunk({1: -1}), y.rechunk(X.chunks[:1])
+        rows = landmark_rows(len(X), self.n_landmarks, self.random_state)
+        sample, y_first = self._check_training_data(*dask.compute(X[rows], y[rows]))
+        self._start(sample, y_first[0])
+        chunks = zip(X.to_delayed().ravel(), y.to_delayed(), X.chunks[0], strict=True)
+        parts = [dask.delayed(self._basis.checked_sums)(A, t) for A, t, size in chunks if size]
+        while len(parts) > 1:  # added in pairs on the workers, so few are held at a time
+            pairs = zip(parts[::2], parts[1::2], strict=False)
+            parts = [first + second for first, second in pairs] + parts[len(parts) // 2 * 2 :]
+        return parts[0].compute()
+
+    def _terms(self) -> tuple[Examples, Floats, Ints, None]:
+        return self.landmarks_, self.dual_coef_, np.arange(len(self.landmarks_)), None
+
+
+@dataclass(frozen=True)
+class Sums:
+    """All that the fit needs to know about N rows: ΣK, Σy, KᵀK and Kᵀy."""
+
+    N: int
+    K: Floats
+    y: float
+    KK: Floats
+    Ky: Floats
+
+    def __add__(self, other: "Sums") -> "Sums":
+        return Sums(*(mine + vars(other)[name] for name, mine in vars(self).items()))
+
+
+@dataclass(frozen=True)
+class Basis:
+    """The landmarks, with rough means of K and y: sums measured from those lose fewer digits."""
+
+    kernel: Kernel
+    landmarks: Examples
+    K_origin: Floats
+    y_origin: float
+
+    def sums(self, X: Examples, y: Floats) -> Sums:
+        """Return the sums over these rows, gathered a block at a time."""
+        M = len(self.landmarks)
+        total = Sums(0, np.zeros(M), 0.0, np.zeros((M, M)), np.zeros(M))
+        for rows in with_bar(blocks(len(X), BLOCK // M), "fitting blocks"):
+            K, t = self.kernel.evaluate(X[rows], self.landmarks), y[rows] - self.y_origin
+            K -= self.K_origin
+            total += Sums(len(K), K.sum(axis=0), t.sum(), K.T @ K, t @ K)
+        return total
+
+    def checked_sums(self, X: ArrayLike, y: ArrayLike) -> Sums:
+        """Return the sums over a chunk that no one has looked at yet."""
+        return self.sums(self.kernel.check(X, "A chunk of X"), as_numbers(y, "A chunk of y"))
