@@ -1,0 +1,1 @@
+"""Slides, quiz sheets and the book, all made from the chapters and the quiz files."""

@@ -1,0 +1,32 @@
+// Shrink a slide until all of it is on the screen.
+function fit() {
+  const slide = Reveal.getCurrentSlide();
+  const content = slide.querySelector(".content");
+  const fits = () =>
+    content.getBoundingClientRect().bottom <= slide.getBoundingClientRect().bottom - 8 &&
+    content.scrollWidth <= content.clientWidth + 1;
+  for (let percent = 100; percent >= 40; percent -= 2) {
+    content.style.zoom = percent / 100;
+    if (fits()) break;
+  }
+}
+
+Reveal.initialize({
+  width: 1280,
+  height: 720,
+  margin: 0,
+  center: false,
+  controls: false,
+  hash: true,
+  slideNumber: "c/t",
+  transition: "none",
+  scrollActivationWidth: 0,
+  plugins: [RevealNotes],
+})
+  .then(() => MathJax.startup.promise)
+  .then(() => {
+    fit();
+    Reveal.on("slidechanged", fit);
+    document.addEventListener("toggle", fit, true);
+    document.body.dataset.ready = "true";
+  });

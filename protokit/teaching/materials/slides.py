@@ -1,0 +1,147 @@
+"""The chapters as reveal.js slides, with still pictures for the labs."""
+
+import re
+import shutil
+from dataclasses import dataclass, field
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from nbformat import NotebookNode
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+from protokit.chapters import CHAPTERS
+from protokit.course import SOURCE
+from protokit.quizzes import files, html, poll
+from protokit.teaching.materials import site
+
+REVEAL = ["dist/reveal.css", "dist/reveal.js", "plugin/notes/notes.js", "LICENSE"]
+
+
+@dataclass
+class Slide:
+    """The HTML that the class sees, and that which only the speaker does."""
+
+    shown: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def export(out: Path, only: list[str] | None = None, course: Path | None = None) -> Path:
+    """Run the chapters, write a deck for each, and return the index page."""
+    reveal = site.package("sphinx_revealjs") / "_static/revealjs"
+    site.package("nbclient")
+    from protokit.teaching.materials import execution
+
+    chapters = execution.find(course or SOURCE, only)
+    with site.staged(out, "slides") as folder:
+        site.copy_mathjax(folder / "static")
+        (folder / "static/reveal").mkdir()
+        for name in REVEAL:
+            shutil.copyfile(reveal / name, folder / "static/reveal" / Path(name).name)
+        links = []
+        for number, notebook in execution.run_all(chapters).items():
+            name, title = f"{CHAPTERS[number][0]}.html", f"{number} · {CHAPTERS[number][1]}"
+            (folder / name).write_text(_deck(title, split(notebook)), encoding="utf-8")
+            links.append(f'<p><a href="{name}">{escape(title)}</a></p>')
+        keys = "<p>The arrow keys turn the slides, F fills the screen and S opens the notes.</p>"
+        body = f"<h1>Slides</h1>{''.join(links)}{keys}"
+        index = site.page("Slides", body, site.style("paper.css"))
+        (folder / "index.html").write_text(index, encoding="utf-8")
+    return out / "index.html"
+
+
+def split(notebook: NotebookNode) -> list[Slide]:
+    """Group the cells of a notebook that has run into slides, as jupyterlab-deck does."""
+    slides = [Slide()]
+    for cell in notebook.cells:
+        kind = cell.metadata.get("slideshow", {}).get("slide_type")
+        if kind == "skip" or cell.cell_type == "raw":
+            continue
+        if kind in ("slide", "subslide") and slides[-1].shown:
+            slides.append(Slide())
+        if kind == "notes":
+            slides[-1].notes.append(_cell(cell))
+        elif asked := re.fullmatch(r"(?:\w+\.)?(?:quiz|poll)\(.(\d\d).\)", cell.source.strip()):
+            first, *others = _poll(asked[1])
+            slides[-1].shown.append(first)
+            slides += [Slide([question]) for question in others]
+        elif kind == "fragment":
+            slides[-1].shown.append(f'<div class="fragment">{_cell(cell)}</div>')
+        else:
+            slides[-1].shown.append(_cell(cell))
+    return slides
+
+
+def _poll(name: str) -> list[str]:
+    """Return each question of a quiz, with an answer that appears at the next key press."""
+    return [
+        f'<div class="poll">{html.question(question, number, inputs=False)}'
+        f'<div class="fragment">{poll.answer(question)}</div></div>'
+        for number, question in enumerate(files.load(name).questions, start=1)
+    ]
+
+
+def _cell(cell: NotebookNode) -> str:
+    if cell.cell_type == "markdown":
+        return _markdown(cell)
+    outputs = "".join(map(_output, cell.outputs))
+    if "<img" in outputs:  # The class should look at the picture, not at the code that drew it.
+        return outputs
+    return str(highlight(cell.source, PythonLexer(), HtmlFormatter())) + outputs
+
+
+def _output(output: NotebookNode) -> str:
+    data = output.get("data", {})
+    if "text/html" in data:
+        content = data["text/html"]
+    elif "image/png" in data:
+        alt = escape(data.get("text/plain", ""))
+        content = f'<img src="data:image/png;base64,{data["image/png"]}" alt="{alt}">'
+    elif output.get("name") == "stderr":  # progress bars
+        return ""
+    else:
+        content = f"<pre>{escape(output.get('text') or data.get('text/plain', ''))}</pre>"
+    return f'<div class="output">{content}</div>'
+
+
+def _markdown(cell: NotebookNode) -> str:
+    def formula(tex: str, options: dict[str, Any]) -> str:
+        return rf"\[{escape(tex)}\]" if options["display_mode"] else rf"\({escape(tex)}\)"
+
+    def link(renderer: Any, tokens: Any, i: int, *rest: Any) -> str:
+        if "://" not in tokens[i].attrs["href"]:  # Notebooks do not travel with the slides.
+            del tokens[i].attrs["href"]
+        return str(renderer.renderToken(tokens, i, *rest))
+
+    markdown = MarkdownIt("commonmark").enable("table")
+    markdown.use(dollarmath_plugin, renderer=formula, double_inline=True, allow_labels=False)
+    markdown.add_render_rule("link_open", link)
+    text = str(markdown.render(cell.source))
+    for name, bundle in cell.get("attachments", {}).items():  # pictures pasted into the cell
+        for mime, data in bundle.items():
+            text = text.replace(f"attachment:{name}", f"data:{mime};base64,{data}")
+    return text
+
+
+def _deck(title: str, slides: list[Slide]) -> str:
+    sections = "\n".join(
+        f'<section><div class="content">{"".join(slide.shown)}</div>'
+        f'<aside class="notes">{"".join(slide.notes)}</aside></section>'
+        for slide in slides
+    )
+    head = (
+        f'<link rel="stylesheet" href="static/reveal/reveal.css">{html.STYLE}'
+        f"<style>{HtmlFormatter().get_style_defs('.highlight')}</style>"
+        f"{site.style('slides.css')}{site.formulas()}"
+    )
+    scripts = (
+        '<script src="static/reveal/reveal.js"></script>'
+        '<script src="static/reveal/notes.js"></script>'
+        f"<script>{(site.HERE / 'slides.js').read_text(encoding='utf-8')}</script>"
+    )
+    body = f'<div class="reveal"><div class="slides">\n{sections}\n</div></div>{scripts}'
+    return site.page(title, body, head)

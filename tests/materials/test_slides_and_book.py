@@ -1,0 +1,89 @@
+import re
+
+import pytest
+
+pytest.importorskip("myst_nb", reason="needs the teach extra")
+
+from protokit.quizzes import files
+from protokit.teaching.materials import book, execution, reference
+
+PICTURE = """from IPython.display import display
+display({"text/html": '<img alt="a figure">'}, raw=True)  # plotting code"""
+
+
+def test_slides_follow_the_slide_types_and_leave_the_notebook_alone(teach, course, tmp_path):
+    folder = course(
+        ("slide", "text", "# First $a_1 < b_1$ [next](02_k_nearest_neighbors.ipynb)"),
+        ("skip", "code", "quiz = print  # set-up"),
+        ("notes", "text", "Long prose."),
+        (None, "code", "print('<b>', 6 * 7)"),
+        ("slide", "code", PICTURE),
+        ("slide", "code", 'quiz("01")'),
+    )
+    notebook = folder / "notebooks/01_nearest_neighbor.ipynb"
+    before = notebook.read_bytes()
+    teach("slides", tmp_path / "out", "--course", folder)
+    page = (tmp_path / "out/01_nearest_neighbor.html").read_text(encoding="utf-8")
+    first, picture, *poll = re.findall(r"<section>(.*?)<aside(.*?)</section>", page, re.DOTALL)
+    assert r"\(a_1 &lt; b_1\)" in first[0]
+    assert "&lt;b&gt; 42" in first[0]
+    assert "Long prose." in first[1]
+    assert "a figure" in picture[0]
+    assert len(poll) == len(files.load("01").questions)
+    assert not re.search(r"set-up|plotting code|\.ipynb|https?:", page)
+    for name in re.findall(r'"(static/[^"]+)"', page):
+        assert (tmp_path / "out" / name).is_file()
+    assert notebook.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [("1 / 0", "ZeroDivisionError"), ("import warnings; warnings.warn('old')", "gives a warning")],
+)
+def test_a_faulty_chapter_stops_the_export(teach, course, tmp_path, source, message):
+    with pytest.raises(ValueError, match=f"(?s)01_nearest_neighbor.*{message}"):
+        teach("slides", tmp_path / "out", "--course", course(("slide", "code", source)))
+    assert not list((tmp_path / "out").glob("*.html"))
+
+
+@pytest.mark.parametrize("content", [b"", b"[]", b"{}", b'{"cells": [', b"\xff\xfe"])
+def test_a_damaged_notebook_is_named(teach, course, tmp_path, content):
+    folder = course()
+    (folder / "notebooks/01_nearest_neighbor.ipynb").write_bytes(content)
+    with pytest.raises(ValueError, match=r"01_nearest_neighbor\.ipynb is not a readable"):
+        teach("book", tmp_path / "out", "--course", folder)
+
+
+def test_chapters_are_chosen_by_number(course, tmp_path):
+    assert list(execution.find(course(), ["1"])) == ["01"]
+    with pytest.raises(ValueError, match=r"no chapter 12\. Choose from 01"):
+        execution.find(course(), ["12"])
+    with pytest.raises(ValueError, match="no chapters in"):
+        execution.find(tmp_path, None)
+
+
+def test_broken_links_and_nothing_else_stop_the_book(teach, course, tmp_path, monkeypatch):
+    # The whole reference is slow to build, and the browser test reads it.
+    monkeypatch.setattr(reference, "page", lambda name: f"{name}\n{'=' * len(name)}\n")
+    links = "[a](gone.ipynb) [b](#nowhere) [c](02_k_nearest_neighbors.ipynb) [d](../table.csv)"
+    folder = course(("slide", "text", f"# Title\n\n{links}"))
+    (folder / "table.csv").write_text("x,y")
+    with pytest.raises(ValueError, match="The book was not written") as error:
+        teach("book", tmp_path / "out", "--course", folder)
+    assert "'gone.ipynb'" in str(error.value)
+    assert "'nowhere'" in str(error.value)
+    assert str(error.value).count("WARNING") == 2
+    assert not (tmp_path / "out/index.html").exists()
+
+
+def test_the_reference_has_the_methods_that_protokit_wrote():
+    entry = reference.page("protokit").split(".. autoclass:: KNNClassifier")[1].split("\n..")[0]
+    assert "automethod:: predict" in entry
+    assert "get_params" not in entry
+
+
+def test_the_glossary_is_in_alphabetical_order():
+    text = (book.PAGES / "glossary.md").read_text(encoding="utf-8")
+    terms = re.findall(r"^(.+)\n: ", text, re.MULTILINE)
+    assert len(terms) > 50
+    assert terms == sorted(terms, key=str.lower)
