@@ -22,11 +22,13 @@ from protokit.datasets.synthetic import (
     wave_curve,
     xor,
 )
+from protokit.datasets.table import Table, read_table
 
 __all__ = [
     "MOTIFS",
     "SHAPES",
     "Dataset",
+    "Table",
     "blobs",
     "breast_cancer",
     "co2",
@@ -36,6 +38,7 @@ __all__ = [
     "motif_sequences",
     "penguins",
     "penguins_table",
+    "read_table",
     "rings",
     "two_clusters",
     "wave",

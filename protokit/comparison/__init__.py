@@ -1,0 +1,6 @@
+"""All the course's methods on one table, tuned alike and scored honestly."""
+
+import lazy_loader
+
+# Lazy, so that the command line can define its options without loading scikit-learn.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,65 @@
+"""The picture of a comparison."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, get_font
+
+from protokit import plots
+from protokit.comparison.result import Comparison
+from protokit.comparison.scores import ERROR
+from protokit.plots.style import literal
+
+ALT = (
+    "Left: each method's cross-validated score, with its spread. Right: the winner's predictions "
+    "for the test rows against the true values."
+)
+
+
+def picture(result: Comparison) -> Figure:
+    """Draw the methods' scores beside the winner's test predictions."""
+    fig, (left, right) = plots.figure(2, height=2.7)
+    _scores(left, result)
+    actual, predicted = (result.predictions[name].to_numpy() for name in ("actual", "predicted"))
+    if result.task == "regression":
+        right.plot(actual, predicted, "o", markersize=3, alpha=0.6 if len(actual) < 2000 else 0.1)
+        right.axline((actual[0], actual[0]), slope=1, color=plots.GRAY, linewidth=1)
+        right.set(xlabel="true value", ylabel="prediction")
+    else:
+        _classes(right, actual, predicted)
+    right.set_title(f"{result.winner} on the test rows", fontsize=10)
+    return fig
+
+
+def _scores(ax: Axes, result: Comparison) -> None:
+    for row, (name, method) in enumerate(result.scores.iterrows()):
+        marker, color = ("D", plots.COLORS[5]) if name == result.winner else ("o", plots.COLORS[0])
+        ax.errorbar(method["score"], row, xerr=method["spread"], fmt=marker, color=color, capsize=3)
+    ax.set_yticks(range(len(result.scores)), result.scores.index)
+    better = "lower" if result.measure == ERROR else "higher"
+    ax.set(ylim=(len(result.scores) - 0.5, -0.5), ylabel="method")
+    ax.set_xlabel(f"{result.measure} ({better} is better)")
+    ax.set_title("cross-validation", fontsize=10)
+
+
+def _classes(ax: Axes, actual: np.ndarray, predicted: np.ndarray) -> None:
+    classes = np.unique(actual)
+    if len(classes) > 10:  # too many for a count in every cell
+        recalls = [np.mean(predicted[actual == c] == c) for c in classes]
+        ax.bar(range(1, len(classes) + 1), sorted(recalls))
+        ax.set(xlabel="classes, from the hardest to the easiest", ylabel="share predicted right")
+        return
+    plots.confusion(ax, actual, predicted)
+    names = [_label(name) for name in classes]
+    ax.set_xticks(range(len(names)), names)
+    if sum(map(len, names)) > 24:
+        ax.set_xticks(range(len(names)), names, rotation=35, ha="right")
+    ax.set_yticks(range(len(names)), names)
+    ax.set_aspect("auto")
+
+
+def _label(name: str) -> str:
+    """Shorten a class name, and mark with "?" what the font cannot draw."""
+    font = get_font(findfont(FontProperties()))
+    short = name if len(name) <= 14 else f"{name[:13]}…"
+    return literal("".join(c if font.get_char_index(ord(c)) else "?" for c in short))
