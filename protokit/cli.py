@@ -6,6 +6,10 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from protokit.comparison import command as comparison
+from protokit.teaching.grading import commands as grading
+from protokit.teaching.materials import commands as materials
+
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a subcommand. Bad input ends it with one message and a status other than 0."""
@@ -16,6 +20,8 @@ def main(arguments: list[str] | None = None) -> None:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary, define in [
         ("lab", "copy the course to a folder of your own and open it", _define_lab),
+        ("compare", "compare the course's methods on a table of your own", comparison.define),
+        ("teach", "slides, quiz sheets, the book, problem sets and grades", _define_teach),
     ]:
         define(commands.add_parser(name, help=summary, description=summary, allow_abbrev=False))
     options, unknown = parser.parse_known_args(arguments)
@@ -40,6 +46,12 @@ def main(arguments: list[str] | None = None) -> None:
     except KeyboardInterrupt:
         print("protokit: stopped.", file=sys.stderr)
         sys.exit(130)
+
+
+def _define_teach(parser: ArgumentParser) -> None:
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    materials.define(commands)
+    grading.define(commands)
 
 
 def _define_lab(parser: ArgumentParser) -> None:

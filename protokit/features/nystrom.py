@@ -45,10 +45,9 @@ class Nystrom(Transformer, KernelEstimator):
         """Draw the landmarks, and take the inverse square root of their Gram matrix."""
         X = self._check_inputs(X, fitting=True)
         self.landmarks_ = X[landmark_rows(len(X), self.n_landmarks, self.random_state)]
-        s, V = np.linalg.eigh(self.kernel_(self.landmarks_))
-        real = s > 1e-12 * np.abs(s).max()  # a duplicate landmark adds an eigenvalue of 0
-        self.inverse_root_ = V[:, real] / np.sqrt(s[real]) @ V[:, real].T
-        self._n_features_out = len(s)
+        s, V = spectrum(self.kernel_(self.landmarks_))
+        self.inverse_root_ = V / np.sqrt(s) @ V.T
+        self._n_features_out = len(V)
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
@@ -56,6 +55,13 @@ class Nystrom(Transformer, KernelEstimator):
         X = self._check_queries(X)
         check_memory(len(X), len(self.landmarks_))
         return kernel_sum(self.kernel_, self.landmarks_, self.inverse_root_, X)
+
+
+def spectrum(K_MM: Floats) -> tuple[Floats, Floats]:
+    """Return the positive eigenvalues and their eigenvectors. A duplicate landmark adds none."""
+    s, V = np.linalg.eigh(K_MM)
+    real = s > 1e-12 * np.abs(s).max()
+    return s[real], V[:, real]
 
 
 def landmark_rows(N: int, M: int, random_state: Seed) -> Ints:

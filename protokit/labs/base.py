@@ -182,8 +182,8 @@ class Lab(Panel):
         handles = self.handles()
         self.selected = min(self.selected, max(len(handles) - 1, 0))
         if self._show_selected and len(handles):
-            ring = {"markersize": 21, "color": INK, "fillstyle": "none", "zorder": 9}
-            self.canvas.fig.axes[0].plot(*handles[self.selected], "o", **ring)
+            ax = self.canvas.fig.axes[0]
+            ax.plot(*handles[self.selected], "o", ms=21, color=INK, fillstyle="none", zorder=9)
         return readout
 
     def _interpret(self, event: dict[str, Any]) -> None:

@@ -6,7 +6,7 @@ once, keeps the pixels, and for each new picture draws only what was added since
 
 from collections.abc import Callable
 from io import BytesIO
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -18,7 +18,7 @@ class Canvas:
 
     def __init__(self, fig: Figure) -> None:
         self.fig = fig
-        self._agg: Any = fig.canvas
+        self._agg = cast(Any, fig.canvas)
         self._agg.draw()
         fig.set_layout_engine("none")
         for ax in fig.axes:

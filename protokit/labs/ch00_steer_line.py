@@ -28,7 +28,7 @@ class SteerLineLab(Lab):
     def make_controls(self) -> dict[str, widgets.Widget]:
         return {
             "data": menu("data", ["blobs", "moons", "rings", "xor"]),
-            "angle": slider("angle of w", 150, 0, 359),
+            "angle": slider("angle of w", 115, 0, 359),
             "b": slider("b", 0.0, -2.5, 2.5, 0.05),
             "fit": button("Fit", self.fit),
         }
@@ -66,7 +66,9 @@ class SteerLineLab(Lab):
         ax.plot(*np.transpose([foot - along, foot + along]), color=plots.INK)
         ax.arrow(*foot, *w, width=0.05, head_width=0.28, length_includes_head=True, color=plots.INK)
         ax.plot(*foot, "s", color="white", markeredgecolor=plots.INK, markersize=8)
-        ax.text(*(tip + 0.3 * w), "w", ha="center", va="center", weight="bold", clip_on=True)
+        ax.annotate(
+            "w", tuple(tip + 0.3 * w), ha="center", va="center", weight="bold", clip_on=True
+        )
         wrong = (self.X @ w + b > 0) != self.y
         self._circle(ax, self.X[wrong])
         formula = f"f(x) = {w[0]:.2f} x₁ {w[1]:+.2f} x₂ {b:+.2f}"
@@ -79,7 +81,7 @@ class SteerLineLab(Lab):
 
     def move(self, index: int, to: Floats) -> None:
         if index == 0:
-            self._steer(self.w, -self.w @ to)
+            self._steer(self.w, float(-self.w @ to))
         else:
             self._steer(to - self.handles()[0], self["b"])
 
@@ -88,8 +90,7 @@ class SteerLineLab(Lab):
         self.set(angle=angle, b=float(np.clip(round(b, 2), -2.5, 2.5)))
 
     def _circle(self, ax: Axes, X: Floats) -> None:
-        look = {"markersize": 8, "markeredgewidth": 0.7, "fillstyle": "none", "color": plots.INK}
-        ax.plot(*X.T, "o", label="wrong", **look)
+        ax.plot(*X.T, "o", label="wrong", ms=8, mew=0.7, fillstyle="none", color=plots.INK)
 
 
 steer_line = SteerLineLab

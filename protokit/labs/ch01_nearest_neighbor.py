@@ -48,7 +48,7 @@ class NearestNeighborLab(Lab):
 
     def start(self) -> None:
         self.X, self.y = datasets.SHAPES[self["data"]](n=24)
-        self.x = np.array([0.3, 1.6])
+        self.x = np.array([-1.6, -1.8])
 
     def backdrop(self) -> Figure:
         fig, ax = plots.figure(width=6.4)

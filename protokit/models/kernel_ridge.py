@@ -69,13 +69,13 @@ def center(G: Floats) -> Floats:
 def _solve(G: Floats, t: Floats, penalty: float, size: float) -> Floats:
     """Return α with (G + λI)α = t, where G was made from entries of the given size."""
     rounding = np.finfo(float).eps * len(G) * size
-    if penalty > 1e5 * rounding:
+    if regularized := penalty > 1e5 * rounding:
         shifted = G.copy()
         shifted[np.diag_indices_from(G)] += penalty
         with suppress(LinAlgError):  # Cholesky is fastest, but fails for an invalid kernel
             return cho_solve(cho_factor(shifted.T, overwrite_a=True), t)
-    # Duplicate points give eigenvalues of 0. Their part of α would be huge, yet cancel in every
-    # prediction, so it is left out.
+    # Duplicate points give eigenvalues of 0. With next to no penalty their part of α would be
+    # huge, yet cancel in every prediction, so it is left out.
     s, V = np.linalg.eigh(G)
-    real = (np.abs(s) > rounding) & (np.abs(s + penalty) > rounding)
+    real = (regularized | (np.abs(s) > rounding)) & (np.abs(s + penalty) > rounding)
     return V[:, real] @ (t @ V[:, real] / (s[real] + penalty))

@@ -5,11 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import pinvh
 
 from protokit.base import Regressor
 from protokit.distances.euclidean import blocks
-from protokit.features.nystrom import landmark_rows
+from protokit.features.nystrom import landmark_rows, spectrum
 from protokit.kernel_base import BLOCK, KernelEstimator, KernelSum
 from protokit.kernels.base import Examples, Kernel, KernelLike
 from protokit.validation import Floats, Ints, Seed, as_numbers, check_positive
@@ -19,8 +18,8 @@ from protokit.waiting import with_bar
 class NystromRidge(Regressor, KernelEstimator, KernelSum):
     """Ridge on Nyström features: f(x) = Σ α_j K(p_j, x) + b over M landmarks.
 
-    With K the (N, M) similarities to the landmarks, and K and y centered, α solves
-    (KᵀK + λ K_MM) α = Kᵀy. Both products are sums over the rows, so K is never held whole.
+    With the features Z and the targets centered, ridge solves (ZᵀZ + λI) w = Zᵀy. Both products
+    are sums over the rows, so Z is never held whole.
 
     Parameters
     ----------
@@ -80,21 +79,21 @@ class NystromRidge(Regressor, KernelEstimator, KernelSum):
         return self._f(X)
 
     def _solve(self, sums: "Sums") -> Self:
-        K_mean, y_mean = sums.K / sums.N, sums.y / sums.N
-        KK = sums.KK - sums.N * np.outer(K_mean, K_mean)
-        Ky = sums.Ky - sums.N * K_mean * y_mean
-        # The pseudo-inverse lets duplicate landmarks share their weight.
-        alpha = pinvh(KK + self.penalty * self._K_MM) @ Ky
-        b = y_mean + self._basis.y_origin - (K_mean + self._basis.K_origin) @ alpha
+        basis, z_mean, y_mean = self._basis, sums.z / sums.N, sums.y / sums.N
+        ZZ = sums.ZZ - sums.N * np.outer(z_mean, z_mean)  # centering takes b out, as in ridge
+        Zy = sums.Zy - sums.N * z_mean * y_mean
+        w = np.linalg.pinv(ZZ + self.penalty * np.eye(len(ZZ)), hermitian=True) @ Zy
+        alpha = basis.W @ w
+        b = basis.y_origin + y_mean - z_mean @ w - basis.K_origin @ alpha
         self._sums, self.dual_coef_, self.intercept_ = sums, alpha, float(b)
         return self
 
     def _start(self, sample: Examples, y_origin: float) -> None:
-        given = self.landmarks is not None
-        landmarks = self.kernel_.check(self.landmarks, "landmarks").copy() if given else sample  # type: ignore[arg-type]
-        self._K_MM = self.kernel_(landmarks)
-        K_origin = self.kernel_(sample, landmarks).mean(axis=0)
-        self.landmarks_, self._basis = landmarks, Basis(self.kernel_, landmarks, K_origin, y_origin)
+        given = sample if self.landmarks is None else self.landmarks
+        self.landmarks_ = self.kernel_.check(given, "landmarks").copy()
+        s, V = spectrum(self.kernel_(self.landmarks_))
+        K_origin = self.kernel_(sample, self.landmarks_).mean(axis=0)
+        self._basis = Basis(self.kernel_, self.landmarks_, V / np.sqrt(s), K_origin, y_origin)
 
     def _sums_with_dask(self, X: Any, y: Any) -> "Sums":
         import dask
@@ -122,13 +121,13 @@ class NystromRidge(Regressor, KernelEstimator, KernelSum):
 
 @dataclass(frozen=True)
 class Sums:
-    """All that the fit needs to know about N rows: ΣK, Σy, KᵀK and Kᵀy."""
+    """All that the fit needs to know about N rows with features Z: Σz, Σy, ZᵀZ and Zᵀy."""
 
     N: int
-    K: Floats
+    z: Floats
     y: float
-    KK: Floats
-    Ky: Floats
+    ZZ: Floats
+    Zy: Floats
 
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(*(mine + vars(other)[name] for name, mine in vars(self).items()))
@@ -136,22 +135,31 @@ class Sums:
 
 @dataclass(frozen=True)
 class Basis:
-    """The landmarks, with rough means of K and y: sums measured from those lose fewer digits."""
+    """How rows become features: Z = KW, where K holds their similarities to the landmarks.
+
+    K and y are measured from rough means, the two origins, so that the sums lose fewer digits.
+    """
 
     kernel: Kernel
     landmarks: Examples
+    W: Floats
     K_origin: Floats
     y_origin: float
 
     def sums(self, X: Examples, y: Floats) -> Sums:
         """Return the sums over these rows, gathered a block at a time."""
-        M = len(self.landmarks)
-        total = Sums(0, np.zeros(M), 0.0, np.zeros((M, M)), np.zeros(M))
-        for rows in with_bar(blocks(len(X), BLOCK // M), "fitting blocks"):
+        # Summing KᵀK and applying W once at the end is a third of the work. But W magnifies the
+        # sums' rounding errors, so where it has huge columns it is applied to every block.
+        W, sizes = self.W, np.sum(self.W**2, axis=0)
+        at_end = sizes.max(initial=0) < 1e9 * sizes.min(initial=np.inf)
+        M = len(W) if at_end else W.shape[1]
+        S = Sums(0, np.zeros(M), 0.0, np.zeros((M, M)), np.zeros(M))
+        for rows in with_bar(blocks(len(X), BLOCK // len(W)), "fitting blocks"):
             K, t = self.kernel.evaluate(X[rows], self.landmarks), y[rows] - self.y_origin
             K -= self.K_origin
-            total += Sums(len(K), K.sum(axis=0), t.sum(), K.T @ K, t @ K)
-        return total
+            Z = K if at_end else K @ W
+            S += Sums(len(Z), Z.sum(axis=0), t.sum(), Z.T @ Z, t @ Z)
+        return Sums(S.N, S.z @ W, S.y, W.T @ S.ZZ @ W, S.Zy @ W) if at_end else S
 
     def checked_sums(self, X: ArrayLike, y: ArrayLike) -> Sums:
         """Return the sums over a chunk that no one has looked at yet."""

@@ -14,6 +14,8 @@ from protokit.validation import Floats, Ints
 class SupportClassifier(ScoreClassifier, KernelEstimator, KernelSum):
     """Solves one two-class problem or, with more classes, each class against the rest."""
 
+    dual_coef_: Floats
+
     def decision_function(self, X: ArrayLike) -> Floats:
         """Return Σ αᵢ K(x⁽ⁱ⁾, x) + b: shape (N,) for two classes, otherwise (N, classes)."""
         return self._f(X)

@@ -39,7 +39,7 @@ def figure(
 
 def legend(fig: Figure, *, below: bool = False) -> None:
     """Add one legend for all the axes, outside them so that it hides no data."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for ax in fig.axes:
         handles, labels = ax.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))

@@ -2,10 +2,11 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.image import AxesImage
 from numpy.typing import ArrayLike
 from sklearn.metrics import confusion_matrix
 
-from protokit.plots.style import INK, literal
+from protokit.plots.style import INK, SIGNED, literal
 
 
 def image(ax: Axes, pixels: ArrayLike, title: str = "", shape: tuple[int, int] = (8, 8)) -> None:
@@ -29,3 +30,20 @@ def confusion(ax: Axes, y: ArrayLike, predicted: ArrayLike) -> None:
     ax.set_xticks(range(len(names)), names)
     ax.set_yticks(range(len(names)), names)
     ax.set(xlabel="predicted class", ylabel="true class")
+
+
+def gram(ax: Axes, G: ArrayLike) -> AxesImage:
+    """Draw a matrix of similarities: orange above 0, white at 0 and blue below."""
+    size = float(np.abs(G).max()) or 1
+    return ax.imshow(G, cmap=SIGNED, vmin=-size, vmax=size, interpolation="nearest")
+
+
+def score_map(ax: Axes, scores: ArrayLike, rows: ArrayLike, columns: ArrayLike) -> None:
+    """Draw the score of each pair of settings, with the higher scores darker."""
+    table = np.asarray(scores)
+    ax.imshow(table, cmap="Blues", origin="lower", aspect="auto")
+    for (row, column), score in np.ndenumerate(table):
+        ink = "white" if score > table.min() + 0.6 * np.ptp(table) else INK
+        ax.text(column, row, f"{score:.2f}", ha="center", va="center", color=ink, fontsize=9)
+    ax.set_yticks(range(len(table)), [f"{value:.3g}" for value in np.asarray(rows)])
+    ax.set_xticks(range(table.shape[1]), [f"{value:.4g}" for value in np.asarray(columns)])

@@ -62,7 +62,7 @@ def query(ax: Axes, x: ArrayLike, **style: Any) -> None:
 def links(ax: Axes, x: ArrayLike, neighbors: ArrayLike, **style: Any) -> None:
     """Join x to each of its neighbors with a line."""
     segments = [np.stack([np.ravel(x), z]) for z in _in_plane(np.atleast_2d(neighbors))]
-    look = {"color": INK, "linewidth": 1.3, "zorder": 2.5} | style
+    look: dict[str, Any] = {"color": INK, "linewidth": 1.3, "zorder": 2.5} | style
     ax.add_collection(LineCollection(segments, **look), autolim=False)
 
 

@@ -30,5 +30,5 @@ def cells(ax: Axes, X: ArrayLike, metric: str = "euclidean") -> None:
         owner = nearest(X, spots, metric=metric)[1].reshape(n, n)
         wall = (owner != np.roll(owner, 1, axis=0)) | (owner != np.roll(owner, 1, axis=1))
         wall[0] = wall[:, 0] = False
-        dots = {"markersize": 0.9, "markeredgewidth": 0, "color": GRAY, "zorder": 1}
-        ax.plot(*spots[wall.ravel()].T, "s", scalex=False, scaley=False, **dots)
+        dots = spots[wall.ravel()].T
+        ax.plot(*dots, "s", scalex=False, scaley=False, ms=0.9, mew=0, color=GRAY, zorder=1)

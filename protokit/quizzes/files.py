@@ -12,7 +12,11 @@ from protokit.quizzes.pictures import find_drawing
 
 QUESTIONS = Path(__file__).parent / "questions"
 KINDS = ("single", "multiple", "numeric", "picture")
-TYPES = {"text": (str,), "a number": (int, float), "true or false": (bool,)}
+TYPES: dict[str, tuple[type, ...]] = {
+    "text": (str,),
+    "a number": (int, float),
+    "true or false": (bool,),
+}
 TYPES |= {"a list of [[…]] tables": (list,), "a table": (dict,)}
 TEXT, NUMBER, FLAG, TABLES, TABLE = TYPES
 

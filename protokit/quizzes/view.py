@@ -10,6 +10,7 @@ import ipywidgets as widgets
 from protokit import progress
 from protokit.quizzes import html
 from protokit.quizzes.model import Question, Quiz, Verdict
+from protokit.quizzes.poll import Poll
 from protokit.widgets import Panel
 
 # Enter checks the answer, and JupyterLab's shortcuts leave the form's keys alone.
@@ -73,7 +74,8 @@ class QuizView(Panel):
         self._results: dict[str, list[bool]] = {}
         self._show_score()
         style = widgets.HTML(html.STYLE, layout={"display": "none"})
-        super().__init__([style, *self.questions.values(), self.score])
+        understudy = Poll(quiz).add_class("pk-understudy")  # takes over on a slide
+        super().__init__([style, *self.questions.values(), self.score, understudy])
 
     def still(self) -> tuple[dict[str, Any], dict[str, Any]]:
         questions = "".join(

@@ -65,12 +65,11 @@ def test_lvq_pulls_a_right_prototype_and_pushes_a_wrong_one():
     assert lvq_step(P, ["a", "b"], [2, 4], "b", 0.25)[0].tolist() == [[-0.5, -1], [10, 0]]
 
 
-def test_lvq_starts_at_kmeans_and_improves_on_it():
-    digits = pk.datasets.digits()
-    X, y = digits.X, digits.y
-    start = pk.KMeansPrototypes(1).fit(X, y)
-    assert_array_equal(pk.LVQ(1, epochs=0).fit(X, y).prototypes_, start.prototypes_)
-    assert pk.LVQ(1).fit(X, y).score(X, y) > start.score(X, y)
+def test_lvq_starts_at_kmeans_and_mends_its_mistakes_on_rings():
+    X, y = pk.datasets.rings()
+    start = pk.KMeansPrototypes(3).fit(X, y)
+    assert_array_equal(pk.LVQ(3, epochs=0).fit(X, y).prototypes_, start.prototypes_)
+    assert pk.LVQ(3).fit(X, y).score(X, y) > start.score(X, y) + 0.05
 
 
 @pytest.mark.parametrize("shape", pk.datasets.SHAPES.values())

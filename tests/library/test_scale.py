@@ -22,11 +22,12 @@ def test_with_all_rows_as_landmarks_nothing_is_approximate_even_with_duplicates(
     assert_allclose(pk.NystromRidge(RBF(), 4, 0.3).fit(points, targets).predict(X[:, :1]), exact)
 
 
-@pytest.mark.parametrize("sigma", [0.3, 3])
-def test_nystrom_ridge_is_ridge_on_nystrom_features(sigma):
+@pytest.mark.parametrize("sigma", [0.3, 1, 3, 10])
+@pytest.mark.parametrize("penalty", [1e-5, 0.1])
+def test_nystrom_ridge_is_ridge_on_nystrom_features(sigma, penalty):
     Z = pk.Nystrom(RBF(sigma), 40).fit_transform(X)
-    ours = pk.NystromRidge(RBF(sigma), 40, 0.1).fit(X, y + 1e6).predict(X)
-    assert_allclose(ours - 1e6, Ridge(0.1).fit(Z, y).predict(Z), atol=1e-5)
+    ours = pk.NystromRidge(RBF(sigma), 40, penalty).fit(X, y + 1e6).predict(X)
+    assert_allclose(ours - 1e6, Ridge(penalty).fit(Z, y).predict(Z), atol=1e-5)
 
 
 def test_the_error_of_fourier_features_falls_as_one_over_root_m():

@@ -1,0 +1,129 @@
+"""An instructor in a room with no network: a chapter, a poll, and the exported materials."""
+
+import re
+
+import pytest
+
+from protokit.chapters import CHAPTERS
+from protokit.course import SOURCE
+from protokit.quizzes import files
+from tests.browser import deck
+from tests.browser.jupyterlab import jupyterlab
+
+expect = pytest.importorskip("playwright.sync_api").expect
+pytest.importorskip("myst_nb", reason="needs the teach extra")
+expect.set_options(timeout=30_000)
+pytestmark = pytest.mark.browser
+
+CHAPTER = CHAPTERS["01"][0]
+ON_SCREEN = ".jp-deck-mod-onscreen"
+
+
+@pytest.fixture(scope="module")
+def session():
+    with jupyterlab(SOURCE) as session:
+        yield session
+
+
+@pytest.fixture
+def offline(session):
+    """A page that may load only from disk, and must do so without an error."""
+    page = session.browser.new_page(viewport=deck.SIZE)
+    faults = deck.block_network(page.context, "file:")
+    page.on("requestfailed", lambda request: faults.append(request.url))
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    yield page
+    page.close()
+    assert faults == []
+
+
+def assert_typeset(page, selector):
+    page.evaluate("async () => { await MathJax.startup.promise }")
+    assert page.locator(f"{selector} mjx-container").count() > 0
+    assert page.locator("[data-mml-node=merror]").count() == 0
+    assert not re.search(r"\\[(\[]", "".join(page.locator(selector).all_text_contents()))
+
+
+def pages(page):
+    margin = dict.fromkeys(["top", "right", "bottom", "left"], "10mm")
+    return len(re.findall(rb"/Type /Page\b", page.pdf(format="Letter", margin=margin)))
+
+
+def test_a_chapter_is_presented_with_its_labs_and_its_poll(session):
+    page, refused = deck.present(session, f"notebooks/{CHAPTER}.ipynb")
+    seen, labs, questions = [], 0, 0
+    for slide in deck.slides(page):
+        seen.append(slide["cells"][0])
+        assert deck.faults(slide) == [], slide
+        if page.locator(f"{ON_SCREEN} .pk-lab").count():
+            readout = page.locator(f"{ON_SCREEN} .pk-readout")
+            before = readout.text_content()
+            page.locator(f"{ON_SCREEN} .pk-stage").click(position={"x": 250, "y": 120})
+            page.keyboard.press("ArrowRight")  # This moves the query, and not the slide.
+            expect(readout).not_to_have_text(before)
+            labs += 1
+        expect(page.locator(f"{ON_SCREEN} .pk-verdict")).to_have_count(0)
+        for question in deck.questions(page):
+            assert deck.faults(question) == [], question
+            questions += 1
+    assert 15 <= len(seen) <= 30
+    assert (labs, questions) == (2, len(files.load("01").questions))
+    for key, index in [("PageUp", -2), ("ArrowLeft", -3), ("Space", -2), ("ArrowRight", -1)]:
+        page.keyboard.press(key)
+        assert deck.measure(page)["cells"][0] == seen[index]
+    page.close()
+    assert not session.progress_home.exists()
+    assert (refused, session.errors) == ([], [])
+
+
+def test_exported_slides_fit_and_hold_back_the_answers(offline, tmp_path):
+    from protokit.teaching.materials import slides
+
+    offline.goto(slides.export(tmp_path, ["01"]).as_uri())
+    offline.get_by_role("link", name="Nearest neighbor").click()
+    offline.wait_for_selector("body[data-ready]")
+    assert_typeset(offline, ".content")
+    assert offline.locator(".pk-still").count() == 2
+    for index in range(offline.evaluate("Reveal.getTotalSlides()")):
+        offline.evaluate("index => Reveal.slide(index, 0, -1)", index)
+        box = offline.locator(".present .content").bounding_box()
+        assert box["y"] + box["height"] <= 720
+        if (answer := offline.locator(".present .pk-verdict")).count():
+            expect(answer).to_be_hidden()
+            offline.keyboard.press("ArrowRight")
+            expect(answer).to_be_visible()
+
+
+def test_quiz_sheets_print_with_formulas_and_pictures(offline, tmp_path):
+    from protokit.teaching.materials import sheets
+
+    offline.goto(sheets.export(tmp_path, ["01"]).as_uri())
+    offline.get_by_role("link", name="Sheet").click()
+    offline.wait_for_load_state()
+    assert_typeset(offline, ".pk-question")
+    assert offline.locator("img").count() == 4
+    assert 1 <= pages(offline) <= 2
+
+
+def test_the_book_is_read_from_disk(offline, tmp_path):
+    from protokit.teaching.materials import book
+
+    offline.goto(book.export(tmp_path, ["01"]).as_uri())
+    offline.locator("article").get_by_role("link", name="Nearest neighbor").click()
+    offline.wait_for_load_state()
+    assert_typeset(offline, "article")
+    assert offline.locator(".pk-still").count() == 2
+    reason = offline.get_by_text("That is the Euclidean distance")
+    expect(reason).to_be_hidden()
+    offline.get_by_text("Show the answer").first.click()
+    expect(reason).to_be_visible()
+
+    offline.goto((tmp_path / "search.html").as_uri() + "?q=voronoi")
+    for found in ("Nearest neighbor", "Glossary"):
+        expect(offline.locator("#search-results")).to_contain_text(found)
+    offline.goto((tmp_path / "api/protokit.html").as_uri())
+    expect(offline.locator("article")).to_contain_text("centroids_")
+    offline.goto((tmp_path / "formulas.html").as_uri())
+    assert_typeset(offline, "article")
+    assert pages(offline) == 1

@@ -1,0 +1,89 @@
+"""What chapter 00 says about its results, cell by cell, and the keys of its quiz."""
+
+import numpy as np
+import pytest
+
+import protokit as pk
+from protokit import datasets
+from protokit.quizzes import load
+from tests.chapters.reader import run
+
+QUIZ = load("00")
+
+
+@pytest.fixture
+def chapter():
+    return run("00")
+
+
+def test_by_hand(chapter):
+    v = chapter.after("by-hand")
+    assert v.w @ v.x + v.b == 6
+
+
+def test_solve(chapter):
+    v = chapter.after("solve")
+    assert [v.w, v.b] == pytest.approx([v.model.coef_[0], v.model.intercept_])
+    chapter.says(f"about {v.w:.0f} grams")
+
+
+def test_residuals(chapter):
+    v = chapter.after("residuals")
+    chapter.says(f"about {np.std(v.mass - v.predicted):.0f} g")
+
+
+def test_ridge_code(chapter):
+    v = chapter.after("ridge-code")
+    assert v.w == pytest.approx(v.library.coef_)
+    assert v.b == pytest.approx(v.mass.mean(), abs=1)
+
+
+def test_curve(chapter):
+    v = chapter.after("curve")
+    assert np.all(np.diff(v.training) > 0)
+    assert min(v.validation) < 0.8 * min(v.validation[0], v.validation[-1])
+    assert np.round(1 / (1 + np.exp([2, 0, -2])), 2).tolist() == [0.12, 0.5, 0.88]
+
+
+def test_lab_line():
+    def best_line(shape):
+        X, y = shape()
+        angles = np.radians(np.arange(360))
+        f = X @ [np.cos(angles), np.sin(angles)]
+        return max(
+            ((f + b > 0) == y[:, None]).mean(axis=0).max() for b in np.arange(-2.5, 2.5, 0.05)
+        )
+
+    assert best_line(datasets.blobs) > 0.98
+    assert 0.85 < best_line(datasets.moons) < 0.93
+    assert 0.65 < best_line(datasets.rings) < 0.75
+
+
+def test_real(chapter):
+    v = chapter.after("real")
+    assert np.mean(v.scores) > 0.95
+    for data in [datasets.penguins(), datasets.wine(), datasets.breast_cancer()]:
+        model = v.make_pipeline(v.StandardScaler(), pk.LinearClassifier())
+        splits = [v.train_test_split(data.X, data.y, random_state=seed) for seed in range(10)]
+        assert np.mean([model.fit(A, a).score(B, b) for A, B, a, b in splits]) > 0.95
+
+
+def test_hopeless(chapter):
+    v = chapter.after("hopeless")
+    assert v.scores == pytest.approx([0.5, 0.5], abs=0.06)
+
+
+def test_product(chapter):
+    v = chapter.after("product")
+    chapter.says(f"accuracy to {v.mended:.2f}")
+
+
+def test_quiz_keys():
+    assert QUIZ["residual"].answer == 3 - (np.dot([3, -2], [2, 1]) + 1)
+    settings = [option.settings for option in QUIZ["boundary"].options]
+    assert QUIZ["boundary"].key == [settings.index({"w": [1, 1], "b": -1})]
+    X, y = datasets.xor(n=2000)
+    a, b = X.T
+    tables = [X, *(np.column_stack([X, new]) for new in (a * b, a + b, (a + b) ** 2))]
+    scores = np.array([pk.LinearClassifier().fit(A, y).score(A, y) for A in tables])
+    assert QUIZ["xor"].key == list(np.flatnonzero(scores > 0.9))

@@ -1,0 +1,109 @@
+"""What chapter 01 says about its results, cell by cell, and the keys of its quiz."""
+
+import numpy as np
+import pytest
+
+import protokit as pk
+from protokit import labs
+from protokit.quizzes import load
+from tests.chapters.reader import run
+
+QUIZ = load("01")
+
+
+@pytest.fixture
+def chapter():
+    return run("01")
+
+
+def test_penguins(chapter):
+    v = chapter.after("penguins")
+    assert pk.KNNClassifier(5).fit(v.penguins.X, v.penguins.y).predict([v.new_penguin]) == [
+        "Gentoo"
+    ]
+
+
+def test_one_nn(chapter):
+    v = chapter.after("one-nn")
+    assert v.nearest_neighbor(v.X, v.y, np.array([3, 2])) == "b"
+    assert pk.pairwise_distances([[3, 2]], v.X).round(2).tolist() == [[3.61, 2.24, 3.16]]
+
+
+def test_agree(chapter):
+    v = chapter.after("agree")
+    assert np.array_equal(v.ours, v.model.predict(v.queries))
+
+
+def test_rings(chapter):
+    v = chapter.after("rings")
+    assert v.line_score < 0.65 < 0.9 < v.nn_score
+
+
+def test_distances():
+    values = [
+        pk.pairwise_distances([[1, 2]], [[4, 6]], m).item()
+        for m in ["euclidean", "manhattan", "chebyshev", "cosine"]
+    ]
+    assert np.round(values, 3).tolist() == [5, 7, 4, 0.008]
+
+
+def test_balls():
+    birds = np.array([[40, 4000], [41, 4100], [50, 4010]])
+    assert pk.pairwise_distances(birds)[0, 1:].round(1).tolist() == [100, 14.1]
+    assert pk.pairwise_distances(birds / [1, 1000])[0, 1:].round(1).tolist() == [1, 10]
+
+
+def test_lab_stretch():
+    def accuracy(stretch):
+        return float(labs.stretch_axis(stretch=stretch).readout.split()[-1])
+
+    assert max(accuracy(0.01), accuracy(100)) < accuracy(0.5)
+
+
+def test_spreads(chapter):
+    v = chapter.after("spreads")
+    assert v.wine.feature_names[v.s.argmax()] == "proline"
+    chapter.says(f"{100 * v.s.max() ** 2 / np.sum(v.s**2):.1f}% of the average squared distance")
+
+
+def test_wine_scores(chapter):
+    v = chapter.after("wine-scores")
+    chapter.says(f"from {v.raw:.2f} to {v.standardized:.2f}")
+    chapter.says(f"with {len(v.y_test)} test wines")
+
+
+def test_wine_splits(chapter):
+    v = chapter.after("wine-splits")
+    raw, standardized, linear = (np.array(s) for s in v.scores.values())
+    assert np.all(standardized > raw)
+    assert 0 < linear.mean() - standardized.mean() < 0.05
+
+
+def test_digit_scores(chapter):
+    v = chapter.after("digit-scores")
+    assert v.model.score(v.X_test, v.y_test) > v.baseline
+    chapter.says(f"{len(v.wrong)} mistakes in {len(v.y_test)} test images")
+
+
+def test_neighbors(chapter):
+    v = chapter.after("neighbors")
+    assert min(v.wrong) > 3
+    distances = pk.nearest(v.X_train, v.X_test)[0][:, 0]
+    assert distances[v.wrong].min() > np.median(distances)
+
+
+def test_overlap(chapter):
+    v = chapter.after("overlap")
+    model = pk.KNNClassifier(1).fit(v.X, v.y)
+    assert model.score(v.X, v.y) == 1
+    assert model.score(v.X_test, v.y_test) < v.model.score(v.X_test, v.y_test) - 0.03
+
+
+def test_quiz_keys():
+    assert QUIZ["manhattan"].answer == pk.pairwise_distances([[1, 5]], [[4, 1]], "manhattan")
+    train = np.array([2, 2, 10, 10])
+    assert QUIZ["standardize"].answer == (12 - train.mean()) / train.std()
+    candidates = [eval(option.text.strip("$")) for option in QUIZ["cosine"].options]
+    assert QUIZ["cosine"].key == list(pk.nearest(candidates, [[1, 2]], metric="cosine")[1][0])
+    rules = [option.settings["rule"] for option in QUIZ["regions"].options]
+    assert QUIZ["regions"].key == [rules.index("nearest")]

@@ -1,0 +1,101 @@
+"""What chapter 02 says about its results, cell by cell, and the keys of its quiz."""
+
+import numpy as np
+import pytest
+
+import protokit as pk
+from protokit import datasets, labs
+from protokit.quizzes import load
+from tests.chapters.reader import run
+
+QUIZ = load("02")
+
+
+@pytest.fixture
+def chapter():
+    return run("02")
+
+
+def test_stray(chapter):
+    v = chapter.after("stray")
+    distances, rows = pk.nearest(v.X, [v.x], 5)
+    assert distances[0] == pytest.approx([1, 2, 2.5, 3, 4])
+    assert v.y[rows].tolist() == [[1, 0, 0, 0, 1]]
+
+
+def test_knn(chapter):
+    v = chapter.after("knn")
+    assert [v.knn(v.X, v.y, v.x, k) for k in (1, 3, 5)] == [1, 0, 0]
+    assert pk.KNNClassifier(2).fit(v.X, v.y).predict([v.x]) == [0]
+
+
+def test_weighted(chapter):
+    v = chapter.after("weighted")
+    assert v.weighted.predict([v.x]) == [1]
+    fits = [
+        pk.KNNRegressor(2, weights=w).fit([[1], [2]], [10, 40]) for w in ("uniform", "distance")
+    ]
+    assert [model.predict([[0]]).item() for model in fits] == [25, 20]
+
+
+def test_lab_resampling():
+    def best_k(noise):
+        lab, totals = labs.resampling(noise=noise), {}
+        for k in (1, 2, 6, 12):
+            lab.set(k=k)
+            totals[k] = float(lab.readout.split()[-1])
+        return min(totals, key=totals.get)
+
+    assert best_k(0.05) < best_k(0.4)
+
+
+def test_measure(chapter):
+    v = chapter.after("measure")
+    assert np.all(np.diff(list(v.bias2.values())[1:]) > 0)
+    assert np.all(np.diff(list(v.variance.values())[:5]) < 0)
+    chapter.says(f"from {v.variance[1]:.2f} to {v.variance[10]:.2f}")
+    chapter.says(f"from {v.bias2[1]:.3f} to {v.bias2[10]:.3f}")
+    chapter.says(f"least at $k = {min(v.ks, key=lambda k: v.bias2[k] + v.variance[k])}$")
+
+
+def test_lab_k():
+    lab = labs.k_neighbors()
+    errors = {k: lab.errors(lab.fit(k)) for k in (1, 7, 99)}
+    assert errors[1][0] == 0
+    assert errors[7][1] < min(errors[1][1], errors[99][1]) - 0.03
+    lab.set(weights="distance")
+    assert lab.errors(lab.fit(50))[0] == 0
+
+
+def test_folds(chapter):
+    v = chapter.after("folds")
+    slow = [v.cross_validation_error(v.X, v.y, k, 100) for k in v.ks]
+    assert pk.choose_k(v.X, v.y, v.ks).errors == pytest.approx(slow)
+
+
+def test_cancer(chapter):
+    v = chapter.after("cancer")
+    assert abs(np.mean(v.scores["linear"]) - np.mean(v.scores["k-NN"])) < 0.005
+
+
+def test_thinned(chapter):
+    v = chapter.after("thinned")
+    found = [np.sum((p == "malignant") & (v.y_test == "malignant")) for p in v.predictions.values()]
+    assert found[0] > found[1] > found[2] == 0
+
+
+def test_recalls(chapter):
+    v = chapter.after("recalls")
+    assert np.mean(v.recalls) == 0.5
+    chapter.says(f"an accuracy of {np.mean(v.predicted == v.y_test):.2f}")
+    chapter.says(f"would have {np.mean(v.y_train[v.keep] == 'benign'):.2f}")
+
+
+def test_quiz_keys():
+    model = pk.KNNRegressor(2, weights="distance").fit([[1], [3]], [8, 20])
+    assert QUIZ["weighted-average"].answer == pytest.approx(model.predict([[0]]).item())
+    assert QUIZ["balanced"].answer == pytest.approx((81 / 90 + 3 / 10) / 2)
+    samples, grid = [datasets.wave(20, seed=s) for s in range(30)], np.linspace(-3, 3)[:, None]
+    models = [pk.KNNRegressor(**option.settings) for option in QUIZ["most-variance"].options]
+    variances = [np.var([m.fit(*s).predict(grid) for s in samples], axis=0).mean() for m in models]
+    assert QUIZ["most-variance"].key == [np.argmax(variances)]
