@@ -1,0 +1,169 @@
+"""Finding, naming and reading submissions. No kernel runs here."""
+
+import csv
+import io
+import json
+import zipfile
+from types import SimpleNamespace
+
+import pytest
+from nbformat.v4 import new_code_cell, new_output, writes
+
+from protokit.teaching.grading import limits, reports
+from protokit.teaching.grading.classroom import Classroom
+from protokit.teaching.grading.intake import handed_in
+from protokit.teaching.grading.problem_set import ProblemSet
+from protokit.teaching.grading.rebuild import rebuild
+from protokit.teaching.grading.records import Record, Result
+from protokit.teaching.grading.students import Student, group
+from tests.grading.classes import DOUBLE, answered, find, grades, teach
+
+MOODLE = "José Díaz_41_assignsubmission_file"
+LAYOUTS = [
+    (["ann.ipynb", "bob.IPYNB", "cy.d.ipynb.json"], ["ann", "bob", "cy.d"]),
+    (["ann/ps1.ipynb", "bob/work/x.ipynb", "bob/.ipynb_checkpoints/x.ipynb"], ["ann", "bob"]),
+    (["ann/ps1.ipynb"], ["ann"]),
+    (["ann/Untitled.ipynb", "ann/notes.pdf"], ["ann"]),
+    (["ann/ps1/ps1.ipynb"], ["ann"]),
+    (["ann/ps1.ipynb", "ann/ps1-Copy1.ipynb"], ["ann"]),
+    (["all/ann.ipynb", "all/bob.ipynb", "__MACOSX/all/._ann.ipynb", ".DS_Store"], ["ann", "bob"]),
+    (["week 1/all/ann/ps1.ipynb", "week 1/all/bob/ps1.ipynb"], ["ann", "bob"]),
+    (["ann.ipynb", "ann (1).ipynb", "ann - Copy.ipynb", "ann/ps1.ipynb"], ["ann"]),
+    (["student-1.ipynb", "student-2.ipynb"], ["student-1", "student-2"]),
+    (["leeann_12_900_ps1.ipynb", "diazjo_LATE_13_901_my_ps1-1.ipynb"], ["diazjo", "leeann"]),
+    (["leeann_12_900_ps1.ipynb", "leeann_77_901_ps1.ipynb"], ["leeann", "leeann 77"]),
+    ([f"{MOODLE}_/ps1.ipynb", "Al Bo_42_assignsubmission_file/x.ipynb"], ["Al Bo", "José Díaz"]),
+    ([f"{MOODLE}_ps1.ipynb", f"{MOODLE}_notes.pdf"], ["José Díaz"]),
+    ([f"{MOODLE}_/a.ipynb", f"{MOODLE}_/b.ipynb"], ["José Díaz"]),
+    # Neither is a Canvas download: these numbers are part of the student's own name for the file.
+    (["ann_lee_2024_01.ipynb", "ann_lu_2024_01.ipynb"], ["ann_lee_2024_01", "ann_lu_2024_01"]),
+]
+
+
+def zipped(path, files, **options):
+    with zipfile.ZipFile(path, "w", **options) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return path
+
+
+def students(path, known=()):
+    with handed_in(path) as files:
+        return group(files, "ps1", list(known))
+
+
+@pytest.mark.parametrize(("names", "wanted"), LAYOUTS)
+def test_students_are_found_alike_in_a_folder_and_in_a_zip(tmp_path, names, wanted):
+    for name in names:
+        (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "in" / name).touch()
+    for path in [tmp_path / "in", zipped(tmp_path / "in.zip", dict.fromkeys(names, ""))]:
+        assert [student.name for student in students(path)] == wanted
+
+
+@pytest.mark.parametrize(
+    "newest_first",
+    [
+        ["ann_1_1000_a.ipynb", "ann_1_999_z.ipynb"],
+        ["ann (10).ipynb", "ann (2).ipynb", "ann.ipynb"],
+    ],
+)
+def test_upload_and_copy_numbers_say_which_file_is_newest(tmp_path, newest_first):
+    (ann,) = students(zipped(tmp_path / "in.zip", dict.fromkeys(newest_first, "")))
+    assert [file.parts[0] for file in ann.files] == newest_first
+
+
+def test_a_namesake_who_hands_in_later_does_not_replace_the_first(tmp_path):
+    path = zipped(tmp_path / "in.zip", {"lee_5_9_ps1.ipynb": "", "BOB.ipynb": ""})
+    known = [Student("lee", "8"), Student("Bob", "")]
+    assert [student.name for student in students(path, known)] == ["Bob", "lee 5"]
+
+
+def test_accents_survive_a_zip_that_does_not_declare_utf8(tmp_path):
+    path = zipped(tmp_path / "in.zip", {"Zo##.ipynb": ""})
+    path.write_bytes(path.read_bytes().replace(b"Zo##", "Zoë".encode()))
+    assert [student.name for student in students(path)] == ["Zoë"]
+
+
+def test_ids_are_safe_and_distinct():
+    names = ["=a", "+a", "_a", "<b>a", "a/..", "..", "a*", "O'Neil", "x" * 300, "x" * 301]
+    ids = [Student(name, "").id for name in names]
+    assert len(set(ids)) == len(names)
+    assert not any(set(id) & set("=+<>/*'") or id.startswith(".") or len(id) > 60 for id in ids)
+
+
+def test_names_stay_text_in_a_spreadsheet():
+    names = ["=1+1", "+1", "-1", "@x", " =1", "a;=1", 'b,"c"']
+    problems = SimpleNamespace(questions={}, points={})
+    text = reports.table(problems, [Result(Record("", name, "")) for name in names])
+    first_column = [row[0] for row in csv.reader(io.StringIO(text))][1:]
+    assert first_column == ["'=1+1", "'+1", "'-1", "'@x", "' =1", "a;'=1", 'b,"c"']
+
+
+def test_a_zip_cannot_write_outside_or_unpack_without_limit(room, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "NOTEBOOK_BYTES", limits.MB)
+    good = writes(answered(room))
+    files = {"../up.ipynb": good, f"{tmp_path}/root.ipynb": good, "bomb.ipynb": " " * 2 * limits.MB}
+    path = zipped(tmp_path / "in.zip", files, compression=zipfile.ZIP_DEFLATED)
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("packed.ipynb", good, zipfile.ZIP_BZIP2)
+        archive.writestr("damaged.ipynb", "0123456789")
+        link = zipfile.ZipInfo("link.ipynb")
+        link.external_attr = 0o120777 << 16
+        archive.writestr(link, str(room / "source/hw/hw.ipynb"))
+    path.write_bytes(path.read_bytes().replace(b"0123456789", b"9876543210"))
+    notebooks = set(tmp_path.rglob("*.ipynb"))
+    teach("grade", room, "hw", path)
+    assert set(tmp_path.rglob("*.ipynb")) == notebooks
+    reasons = {"up": "leads out", "root": "leads out", "bomb": "larger than 1 MB"}
+    reasons |= {"packed": "unusual method", "damaged": "cannot be read", "link": "is a link"}
+    assert grades(room).keys() == reasons.keys()
+    assert all(reasons[name] in row["status"] for name, row in grades(room).items())
+    for limit in ["FILES", "CLASS_BYTES"]:
+        with monkeypatch.context() as patch, pytest.raises(ValueError, match="grade it in parts"):
+            patch.setattr(limits, limit, 3)
+            teach("grade", room, "hw", path)
+
+
+def test_an_empty_folder_and_a_link_get_rows(room, tmp_path):
+    (tmp_path / "in/ann").mkdir(parents=True)
+    (tmp_path / "in/bob.ipynb").symlink_to(room / "source/hw/hw.ipynb")
+    teach("grade", room, "hw", tmp_path / "in")
+    assert [row["status"] for row in grades(room).values()] == [
+        "not graded: ann is an empty or unreadable folder",
+        "not graded: bob.ipynb is a link, not a file",
+    ]
+
+
+def test_a_notebook_is_read_however_an_editor_saved_it(room):
+    problems, notebook = ProblemSet(Classroom(room), "hw"), answered(room, why="Voilà.")
+    text = writes(notebook)
+    wanted = rebuild(problems, text.encode())
+    assert find(wanted.notebook, "double-answer").source == DOUBLE and not wanted.notes
+
+    def without(key):
+        cells = [{k: v for k, v in cell.items() if k != key} for cell in notebook.cells]
+        return json.dumps({"cells": cells}).encode()
+
+    encoded = [
+        text.encode("utf-8-sig"),
+        text.encode("utf-16"),
+        text.replace("\\n", "\\r\\n").encode(),
+    ]
+    for content in [*encoded, without("metadata"), without("id")]:
+        assert rebuild(problems, content) == wanted
+    for content in [b"", b"[]", b'{"cells": 3}', b'{"cells": [{"source": 1}]}', b"[" * 10**5]:
+        with pytest.raises(ValueError, match="cut off, damaged or not a notebook"):
+            rebuild(problems, content)
+
+
+def test_a_copied_answer_cell_and_saved_outputs(room):
+    problems, notebook = ProblemSet(Classroom(room), "hw"), answered(room, why="![](attachment:a)")
+    notebook.cells.insert(3, find(answered(room, double=None), "double-answer"))
+    find(notebook, "why").attachments = {"a": {"image/png": "AAAA", "text/html": "<b>"}}
+    shown = new_output("display_data", {"text/html": "<b>", "text/plain": "b", "image/png": "AAAA"})
+    notebook.cells.append(new_code_cell("plot()", outputs=[shown]))
+    rebuilt = rebuild(problems, writes(notebook).encode()).notebook
+    assert not any("NotImplementedError" in cell.source for cell in rebuilt.cells)
+    assert find(rebuilt, "why").attachments == {"a": {"image/png": "AAAA"}}
+    assert rebuilt.cells[-1].outputs[0].data == {"text/plain": "b", "image/png": "AAAA"}

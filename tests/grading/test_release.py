@@ -1,0 +1,160 @@
+import json
+import os
+import subprocess
+import sys
+import tarfile
+import zipfile
+
+import nbformat
+import pytest
+
+from protokit.course import SOURCE
+from protokit.teaching.grading import classroom
+from tests.grading.classes import (
+    answered,
+    contents,
+    feedback,
+    find,
+    gradebook,
+    grades,
+    save,
+    small_set,
+    teach,
+)
+
+SETS = ["ps1", "ps2", "ps3", "ps4", "capstone"]
+GRADED = SOURCE / "exercises/graded"
+
+
+def secret_lines(name):
+    """The longer lines of a set that lie between markers and stand nowhere else in it."""
+    secret, public = set(), ""
+    for cell in nbformat.read(GRADED / f"source/{name}/{name}.ipynb", 4).cells:
+        inside = False
+        for line in map(str.strip, cell.source.splitlines()):
+            inside |= line.startswith("### BEGIN")
+            if inside:
+                secret.add(line)
+            else:
+                public += line
+            inside &= not line.startswith("### END")
+    return {line for line in secret if len(line) > 30 and line not in public}
+
+
+def text_of(content):
+    return "\n".join("".join(cell["source"]) for cell in json.loads(content)["cells"])
+
+
+def test_the_learners_copies_are_what_release_writes_and_ps1_can_be_graded(tmp_path):
+    room = tmp_path / "my (class) é"
+    teach("init", room)
+    assert sorted(path.name for path in (GRADED / "release").iterdir()) == sorted(SETS)
+    for name in SETS:
+        teach("release", room, name)
+        path = f"release/{name}/{name}.ipynb"
+        assert nbformat.read(room / path, 4) == nbformat.read(GRADED / path, 4), (
+            "see docs/grading.md"
+        )
+
+    # The capstone has no tests, so it is not run and keeps the outputs that were saved in it.
+    project = nbformat.read(room / "release/capstone/capstone.ipynb", 4)
+    shown = nbformat.v4.new_output("stream", text="342 rows")
+    project.cells.insert(2, nbformat.v4.new_code_cell("load('mine.csv')", outputs=[shown]))
+    save(project, tmp_path / "in/ann/capstone.ipynb")
+    solved = nbformat.read(room / "release/ps1/ps1.ipynb", 4)
+    for mine, model in zip(
+        solved.cells, nbformat.read(room / "source/ps1/ps1.ipynb", 4).cells, strict=True
+    ):
+        if mine.metadata.nbgrader.solution:
+            mine.source = model.source
+    save(solved, tmp_path / "in/ann/ps1.ipynb")
+    for name, score in [("capstone", "0"), ("ps1", "60")]:
+        teach("grade", room, name, tmp_path / "in")
+        row = grades(room, name)["ann"]
+        assert (row["score"], row["max_score"]) == (score, "100")
+        assert row["status"].startswith("awaiting marks")
+    assert "342 rows" in (room / "autograded/ann/capstone/capstone.ipynb").read_text("utf-8")
+    assert "image/png" in (room / "autograded/ann/ps1/ps1.ipynb").read_text("utf-8")
+    assert "hidden_test" not in feedback(room, "ann", "ps1")
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_a_released_set_holds_no_solution_or_hidden_test(name):
+    released = text_of((GRADED / f"release/{name}/{name}.ipynb").read_bytes())
+    assert len(secret_lines(name)) >= 6
+    assert not [line for line in secret_lines(name) if line in released]
+
+
+def test_the_wheel_holds_no_solution_or_hidden_test(tmp_path):
+    pytest.importorskip("hatchling")
+
+    def build(kind, folder):
+        command = [sys.executable, "-m", "hatchling", "build", "-t", kind, "-d", tmp_path]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+
+    # Build tools go by way of the sdist, which like the checkout has the sources.
+    build("sdist", SOURCE)
+    with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as sdist:
+        sdist.extractall(tmp_path / "sdist", filter="data")
+    build("wheel", next((tmp_path / "sdist").iterdir()))
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        files = {name: wheel.read(name) for name in wheel.namelist()}
+    assert "protokit/teaching/grading/release.py" in files
+    assert not [name for name in files if "graded/source" in name]
+    everything = "\n".join(
+        text_of(content) if name.endswith(".ipynb") else content.decode(errors="replace")
+        for name, content in files.items()
+    )
+    for name in SETS:
+        # A common line of NumPy may stand in the library too; a leaked answer is many lines.
+        assert len([line for line in secret_lines(name) if line in everything]) <= 1
+
+
+def test_init_without_the_sources_says_where_to_get_them(tmp_path, monkeypatch):
+    monkeypatch.setattr(classroom, "PUBLIC_SETS", tmp_path / "not in a wheel")
+    with pytest.raises(ValueError, match="--source CLONE/exercises/graded/source"):
+        classroom.create(tmp_path / "class")
+    with pytest.raises(ValueError, match="one folder for each set"):
+        classroom.create(tmp_path / "class", tmp_path)
+    with pytest.raises(ValueError, match="nbgrader cannot work in"):
+        classroom.create(tmp_path / "class [2]", GRADED / "source")
+    assert not (tmp_path / "class").exists()
+
+
+def test_init_overwrites_nothing_and_each_class_has_its_own_seed(room, tmp_path):
+    save(answered(room), room / "source/hw/hw.ipynb")
+    before = contents(room)
+    teach("init", room, "--source", tmp_path / "sets")
+    assert contents(room) == before
+    teach("init", tmp_path / "other", "--source", tmp_path / "sets")
+    assert classroom.Classroom(room).seed != classroom.Classroom(tmp_path / "other").seed
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("### BEGIN HIDDEN TEST\nassert 1\n### END HIDDEN TEST", "Cell 5 .* would give away"),
+        ("# begin hidden tests\nassert 1\n# end hidden tests", "Cell 5 .* would give away"),
+        ("### BEGIN HIDDEN TESTS\nassert 1", "No end hidden tests"),
+    ],
+)
+def test_a_mistyped_marker_releases_nothing(room, source, message):
+    notebook = small_set()
+    find(notebook, "double-hidden").source = source
+    save(notebook, room / "source/hw/hw.ipynb")
+    with pytest.raises(ValueError, match=message):
+        teach("release", room, "hw")
+    assert not (room / "release/hw").exists()
+
+
+def test_plain_nbgrader_gives_the_same_score_and_its_feedback_keeps_the_secrets(room):
+    save(answered(room, square="square = lambda x: 4"), room / "submitted/ann/hw/hw.ipynb")
+    environment = {k: v for k, v in os.environ.items() if k != classroom.SEED_VARIABLE}
+    for step in ["autograde", "generate_feedback"]:
+        command = [sys.executable, "-m", "nbgrader", step, "hw"]
+        subprocess.run(command, cwd=room, env=environment, check=True, capture_output=True)
+    with gradebook(room) as book:
+        assert book.find_submission("hw", "ann").score == 6
+    assert "secret" not in feedback(room, "ann")
+    teach("grade", room, "hw", room / "submitted")
+    assert grades(room)["ann"]["score"] == "6"

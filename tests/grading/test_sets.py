@@ -1,0 +1,121 @@
+"""The problem sets themselves: their tests, their points and their model answers' numbers."""
+
+import io
+import re
+from contextlib import redirect_stdout
+
+import nbformat
+import numpy as np
+import pytest
+
+from protokit.teaching.grading.classroom import PUBLIC_SETS, SEED_VARIABLE
+from protokit.teaching.grading.problem_set import is_answer, is_test, question_of, role
+
+SETS = ["ps1", "ps2", "ps3", "ps4"]
+
+#: Usual slips, as (question, text in the model answer, what a student might write instead).
+SLIPS = {
+    "ps1": [
+        ("q1_gower", "np.maximum(count, 1)", "X.shape[1]"),
+        ("q1_gower", "np.nanmax(X, axis=0)", "np.nanmax(np.vstack([X, queries]), axis=0)"),
+        ("q1_gower", "differences > 0", "differences"),
+        ("q2_vote", "scores.argmax(axis=1)", "(scores - labels / 1e6).argmax(axis=1)"),
+        ("q2_vote", "if balanced", "if False"),
+        ("q3_editing", "np.eye(len(y), dtype=bool)", "distances == 0"),
+        ("q3_editing", "vote(to_others", "vote(distances"),
+        ("q4_noise", "penguin_split(seed, noise)", "penguin_split(0, noise)"),
+    ],
+    "ps2": [
+        ("q1_shrunken", "np.any(", "np.all("),
+        ("q1_shrunken", "np.maximum(np.abs(offsets) - t, 0)", "abs(offsets) * (abs(offsets) > t)"),
+        ("q2_needles", "active[13:].sum()", "active.sum()"),
+        ("q3_farthest", "np.minimum(to_nearest, ", "np.minimum(np.inf, "),
+        ("q3_farthest", "to_nearest.max()", "to_nearest.max() ** 2"),
+        ("q4_greedy", "U - np.outer(u, u @ U)", "U"),
+        ("q4_greedy", "Phi - Phi.mean(axis=0)", "Phi"),
+        ("q5_landmarks", "np.arange(most)", "np.arange(most) + 1"),
+    ],
+    "ps3": [
+        ("q2_centroid", "np.diag(kernel(queries, queries))", "1"),
+        ("q2_centroid", "kernel(A, A).mean()", "np.diag(kernel(A, A)).mean()"),
+        ("q3_alignment", " + M.mean()", ""),
+        ("q4_bandwidth", "alignment(kernel(X, X), y)", "alignment(kernel(X_test), y_test)"),
+        ("q5_samples", "-1 / np.sum(~in_A)", "-1 / np.sum(in_A)"),
+        ("q5_samples", "(1 + len(orders))", "len(orders)"),
+        ("q6_anova", "return E[p]", "return (X @ Z.T) ** p"),
+    ],
+    "ps4": [
+        ("q1_pegasos", "alpha) < 1", "alpha) <= 0"),
+        ("q1_pegasos", "(G[i] @ alpha)", "(G[i] @ alpha) * (1 - 1 / t)"),
+        ("q3_virtual", "np.tile(y, 5)", "np.repeat(y, 5)"),
+        ("q3_virtual", "(1, 1), (1, 1)])", "(1, 1), (1, 1)], 'wrap')"),
+        ("q4_invariance", "X[support], y[support]", "X[:100], y[:100]"),
+        ("q5_cholesky", "np.array(diagonal, dtype=float)", "diagonal"),
+        ("q5_cholesky", " - L[:, :m] @ L[p, :m]", ""),
+    ],
+}
+
+
+def cells_of(name):
+    return nbformat.read(PUBLIC_SETS / name / f"{name}.ipynb", 4).cells
+
+
+def passes(test, names):
+    try:
+        exec(test.source, dict(names))
+    except (AssertionError, NotImplementedError, ValueError, TypeError, IndexError, RuntimeWarning):
+        return False
+    return True
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_the_model_answers_pass_for_any_class_and_mistakes_do_not(name, monkeypatch):
+    cells, names, printed = cells_of(name), {}, io.StringIO()
+    with redirect_stdout(printed):
+        for cell in cells:
+            if cell.cell_type == "code":
+                exec(cell.source, names)
+
+    # Every measured number that the last written answer quotes was printed above it.
+    quoted = re.findall(r"\d+\.\d+|\d{3,}", re.sub(r"\$.*?\$", "", cells[-1].source))
+    assert len(quoted) >= 10
+    assert set(quoted) <= set(re.findall(r"[\d.]+", printed.getvalue()))
+
+    tests = {}
+    for cell in filter(is_test, cells):
+        tests.setdefault(question_of(role(cell)["grade_id"]), []).append(cell)
+    for seed in (1, 2**62 + 1):
+        monkeypatch.setenv(SEED_VARIABLE, str(seed))
+        for visible, *hidden in tests.values():
+            assert "HIDDEN" not in visible.source and hidden
+            assert all("class_rng()" in cell.source and passes(cell, names) for cell in hidden)
+
+    answers = {
+        question_of(role(cell)["grade_id"]): cell.source for cell in filter(is_answer, cells)
+    }
+    assert {question for question, *_ in SLIPS[name]} == set(tests)
+    for question, right, wrong in SLIPS[name]:
+        assert right in answers[question], right
+        exec(answers[question].replace(right, wrong), names)
+        assert not all(passes(cell, names) for cell in tests[question][1:]), wrong
+        exec(answers[question], names)
+    for question, checks in tests.items():
+        function = re.match(r"def (\w+)", answers[question])[1]
+        for constant in (None, 0.0, np.nan, (0.0, 0.0)):
+            lazy = names | {function: lambda *_, constant=constant, **__: constant}
+            assert not any(passes(cell, lazy) for cell in checks), (question, constant)
+
+
+@pytest.mark.parametrize("name", [*SETS, "capstone"])
+def test_points_add_up_and_each_written_answer_has_a_rubric(name):
+    cells, stated, given = cells_of(name), [], []
+    for before, cell in zip([None, *cells], cells, strict=False):
+        if heading := re.match(r"## .*\((\d+) points\)", cell.source):
+            stated.append(int(heading[1]))
+            given.append(0)
+        if role(cell)["grade"]:
+            given[-1] += role(cell)["points"]
+        if role(cell)["grade"] and is_answer(cell):
+            assert "*Rubric:" in before.source or "| Points |" in before.source
+        assert not cell.get("outputs")
+    assert stated == given and sum(given) == 100
