@@ -1,6 +1,7 @@
 """The picture of a comparison."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
@@ -31,6 +32,18 @@ def picture(result: Comparison) -> Figure:
     return fig
 
 
+def distribution(ax: Axes, y: pd.Series) -> None:
+    """Draw how many rows have each value of a target."""
+    if y.dtype == object:
+        counts = y.value_counts().sort_index()
+        ax.bar(range(len(counts)), counts)
+        ax.set_xticks(range(len(counts)), [_label(name) for name in counts.index])
+        ax.tick_params(axis="x", labelrotation=0 if len(counts) <= 7 else 90)
+    else:
+        ax.hist(y, bins=30)
+    ax.set(xlabel=_label(str(y.name), 60), ylabel="rows")
+
+
 def _scores(ax: Axes, result: Comparison) -> None:
     for row, (name, method) in enumerate(result.scores.iterrows()):
         marker, color = ("D", plots.COLORS[5]) if name == result.winner else ("o", plots.COLORS[0])
@@ -58,8 +71,8 @@ def _classes(ax: Axes, actual: np.ndarray, predicted: np.ndarray) -> None:
     ax.set_aspect("auto")
 
 
-def _label(name: str) -> str:
-    """Shorten a class name, and mark with "?" what the font cannot draw."""
+def _label(name: str, most: int = 14) -> str:
+    """Shorten a name, and mark with "?" what the font cannot draw."""
     font = get_font(findfont(FontProperties()))
-    short = name if len(name) <= 14 else f"{name[:13]}…"
+    short = name if len(name) <= most else f"{name[: most - 1]}…"
     return literal("".join(c if font.get_char_index(ord(c)) else "?" for c in short))

@@ -152,9 +152,15 @@ def read_table(
     return Table(X, y, task, notes, place)
 
 
-def column_names(source: Source, skip_rows: int, header: bool | None, encoding: str) -> list[str]:
+def column_names(
+    source: Source,
+    skip_rows: int = 0,
+    header: bool | None = None,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+) -> list[str]:
     """Return the names that `read_table` would give the columns, under the same file options."""
-    return list(_cells(source, skip_rows, header, encoding, None, [], {})[0])
+    return list(_cells(source, skip_rows, header, encoding, sheet, [], {})[0])
 
 
 def _cells(
@@ -193,7 +199,10 @@ def _cells(
         else:
             lines, separator = files.text_lines(data, encoding, skip_rows)
             mark = "." if separator == "," else None
-        cells = files.to_columns(lines, header, left_out)
+        try:
+            cells = files.to_columns(lines, header, left_out)
+        except ValueError as error:  # the cause may be that the table is on another sheet
+            raise ValueError(" ".join([str(error), *notes])) from None
 
     names = [columns.tidy(name) or f"unnamed {j + 1}" for j, name in enumerate(cells)]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:

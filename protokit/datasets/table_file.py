@@ -94,7 +94,9 @@ def sheet_lines(data: bytes, sheet: str | None, skip_rows: int, notes: list[str]
                 raise ValueError(f"There is no sheet {sheet!r}. The sheets are {quoted(names)}.")
             page = book[sheet or names[0]]
             if len(names) > 1:
-                notes.append(f"Read the sheet {page.title!r}, out of {quoted(names)}.")
+                notes.append(
+                    f"Read the sheet {page.title!r}, out of {quoted(names)} (--sheet NAME)."
+                )
             page.reset_dimensions()  # some programs record them wrongly
             lines = _filled(islice(enumerate(page.values, 1), skip_rows, None))
     except (BadZipFile, KeyError, OSError, SyntaxError):
@@ -122,7 +124,8 @@ def to_columns(lines: Lines, header: bool | None, left_out: dict[str, list[int]]
     width = Counter(map(len, lines.values())).most_common(1)[0][0]
     if width < 2:
         raise ValueError(
-            "The file has only one column. Separate its cells with commas, semicolons or tabs."
+            "The table has only one column. In a text file, separate the cells with commas, "
+            "semicolons or tabs."
         )
     top: list[Any] = [""] * width
     if header is not False:

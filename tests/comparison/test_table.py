@@ -220,9 +220,11 @@ def test_workbooks(tmp_path):
     with pd.ExcelWriter(path, engine="openpyxl") as book:
         CLEAN.to_excel(book, sheet_name="data", index=False, startrow=2, startcol=1)
         CLEAN.astype(str).to_excel(book, sheet_name="as text", index=False)
+    with pytest.raises(ValueError, match=r"no rows.*--sheet"):
+        read_table(path, "kind", skip_rows=99)
     assert_clean(table := read_table(path, "kind"))
     assert table.X.index[0] == 4
-    assert "Read the sheet 'data', out of 'data', 'as text'." in table.notes
+    assert "Read the sheet 'data', out of 'data', 'as text' (--sheet NAME)." in table.notes
     assert_clean(read_table(path, "kind", sheet="as text"))
     with pytest.raises(ValueError, match="The sheets are 'data', 'as text'"):
         read_table(path, "kind", sheet="Data")

@@ -1,0 +1,163 @@
+"""What chapter 10 says about its results, and the keys of its quiz. Nothing here is timed."""
+
+import numpy as np
+import pytest
+from scipy.spatial import KDTree
+
+import protokit as pk
+from protokit import labs
+from protokit.kernels import RBF
+from protokit.labs.ch10_cost_calculator import costs
+from protokit.labs.ch10_size_and_latency import measurements
+from protokit.quizzes import load
+from tests.chapters.reader import run
+
+QUIZ = {question.id: question for question in load("10").questions}
+
+
+@pytest.fixture
+def chapter():
+    return run("10")
+
+
+def test_the_season_matters_only_on_long_flights_west(chapter):
+    v = chapter.after("flights")
+    winter, summer = (v.day < 60) | (v.day > 334), (v.day > 151) & (v.day < 244)
+
+    def gap(rows):
+        return v.left_over[rows & winter].mean() - v.left_over[rows & summer].mean()
+
+    assert gap(v.longitude < -110) > 15
+    assert abs(gap(v.distance < 500)) < 4
+    chapter.says(f"this one has {len(v.day):,}")
+
+
+def test_no_day_is_in_two_parts(chapter):
+    days = [set(chapter.day[rows]) for rows in (chapter.train, chapter.val, chapter.test)]
+    assert sum(map(len, days)) == len(set.union(*days))
+
+
+def test_the_scan_and_the_tree_agree(chapter):
+    points, queries = np.random.default_rng(0).normal(size=(2, 300, 4))
+    assert chapter.scan(points, queries) == KDTree(points).query(queries)[1].tolist()
+    depth = np.ceil(np.log2(20_000 / KDTree(points).leafsize))
+    chapter.says(f"{np.log2(100_000):.0f} for 100,000 rows", f"about {depth:.0f} splits deep")
+
+
+def test_the_cost_of_a_gram_matrix(chapter):
+    chapter.says(
+        f"| {8 * 1e3**2 / 1e6:.0f} MB | {1e3**3 / 6e10:.2f} seconds",
+        f"| {8 * 1e4**2 / 1e6:.0f} MB | {1e4**3 / 6e10:.0f} seconds",
+        f"| {8 * 1e5**2 / 1e9:.0f} GB | {1e5**3 / 6e10 / 3600:.0f} hours",
+        f"would take {8 * len(chapter.X) ** 2 / 1e9:.0f} GB",
+        f"\\approx {100 ** (1 / 3):.1f}$ times the rows",
+    )
+    assert "131 GB" in chapter.refusal
+
+
+def test_the_calculator():
+    assert "kernel ridge needs about 16 GB" in labs.cost_calculator(N=45_000).readout
+    small, large = costs(1e4, 10, 100), costs(1e6, 10, 100)
+    flat = [name for name in small if small[name][::2] == large[name][::2]]
+    assert flat == ["linear", "prototypes", "Nyström ridge"]
+
+
+def test_most_rows_become_support_vectors(chapter):
+    assert all(count > 2 / 3 * N for N, count in chapter.after("support-vectors").kept.items())
+
+
+def test_compression(chapter):
+    prototypes, sample = np.array(list(chapter.compression.values())).T
+    assert np.all(prototypes < sample)
+    assert prototypes[0] > prototypes[1] > prototypes[2] > chapter.linear_error
+
+
+def test_nystrom_by_hand(chapter):
+    for pair in [(0, 1), (0.2, 0.5), (2, 2)]:
+        z = chapter.nystrom(np.c_[list(pair)], [[0]], RBF(1))[:, 0]
+        true = RBF(1)(np.c_[list(pair)])[0, 1]
+        chapter.says(f"{z[1]:.3f} = {z.prod():.3f}$ | {true:.3g} |")
+        twice = chapter.nystrom(np.c_[list(pair)], [[0], [0]], RBF(1))
+        assert twice[0] @ twice[1] == pytest.approx(z.prod())
+
+
+def test_every_row_as_a_landmark_is_kernel_ridge(chapter):
+    X, y, Q, kernel = chapter.X[:50], chapter.y[:50], chapter.X_val[:20], RBF(2)
+    ridge = pk.LinearRegressor(0.1).fit(chapter.nystrom(X, X, kernel), y)
+    exact = pk.KernelRidge(kernel, 0.1).fit(X, y)
+    assert np.allclose(ridge.predict(chapter.nystrom(Q, X, kernel)), exact.predict(Q))
+
+
+def test_both_approximations_match_the_library(chapter):
+    a, b = chapter.after("nystrom-code"), chapter.after("fourier-code")
+    assert np.allclose(a.Z, a.library.transform(a.X[:500]))
+    assert np.allclose(b.Z, b.waves.transform(b.X[:500]))
+    assert 20 * np.abs(a.Z @ a.Z.T - a.G).mean() < np.abs(b.Z @ b.Z.T - b.G).mean()
+
+
+def test_landmarks_against_waves(chapter):
+    nystrom, fourier = (errors.mean(axis=0) for errors in chapter.errors.values())
+    assert chapter.Ms[:3] == [30, 60, 120]
+    assert min(nystrom[0], fourier[0]) > chapter.linear_error > max(nystrom[2], fourier[2])
+    assert fourier[1] < nystrom[1]
+    assert fourier[2:] == pytest.approx(nystrom[2:], abs=0.2)
+
+
+def test_blocks_and_parts_change_nothing(chapter):
+    v = chapter.after("stream")
+    whole = v.model.predict(v.X_val)
+    assert np.allclose(v.with_bias(v.X_val) @ v.w, whole, atol=0.01)
+    assert np.allclose(v.stream.predict(v.X_val), whole, atol=0.01)
+
+
+def test_all_the_flights(chapter):
+    linear, knn, exact, nystrom = chapter.results["test error"]
+    assert linear > exact > nystrom > knn
+    assert chapter.results["spread by day"].min() > linear - knn
+    chapter.says(
+        f"is {linear:.1f} minutes",
+        f"afford, reaches {exact:.1f}",
+        f"the rows reaches {nystrom:.1f}",
+        f"at {knn:.1f}, but it keeps {chapter.results['points kept']['k-NN']:,} points",
+    )
+
+
+def test_budgets():
+    table = measurements()
+    assert "accurate: linear" in labs.size_and_latency(size=6, latency=300).readout
+    assert table[table["size"] <= 20].nlargest(1, "accuracy")["detail"].item() == "M = 30"
+    full = table[table["method"] == "1-NN"].iloc[-1]
+    close = table[table["accuracy"] >= full["accuracy"] - 0.01].nsmallest(1, "size").iloc[0]
+    assert round(full["size"]) == 700
+    assert close["detail"] == "M = 100"
+    assert close["size"] < full["size"] / 10
+
+
+def test_a_narrow_kernel_escapes_the_landmarks(chapter):
+    missed = list(chapter.missed.values())
+    assert missed == sorted(missed)
+    assert missed[0] < 0.01 < 0.5 < missed[-1]
+
+
+def test_numeric_keys():
+    assert QUIZ["gram-memory"].answer == 50_000**2 * np.dtype(float).itemsize / 1e9
+    z = pk.Nystrom(pk.kernels.Linear(), 1).fit([[2]]).transform([[1], [1.5]])
+    assert QUIZ["nystrom-value"].answer == pytest.approx(z[0] @ z[1])
+
+
+def test_the_key_for_growth():
+    question = QUIZ["solve-growth"]
+    ratio = costs(1e6, 1, 1)["kernel ridge"][1] / costs(1e5, 1, 1)["kernel ridge"][1]
+    assert question.options[question.key[0]].settings["power"] == round(np.log10(ratio))
+
+
+def test_the_key_for_fourier_features(chapter):
+    X = chapter.X[:100]
+
+    def error(M):
+        draws = [chapter.fourier(X, M, 2, seed) for seed in range(20)]
+        return np.mean([np.abs(Z @ Z.T - RBF(2)(X)).mean() for Z in draws])
+
+    question = QUIZ["fourier-error"]
+    gains = [error(100) / error(int(o.text.replace(",", ""))) for o in question.options]
+    assert question.key == [i for i, gain in enumerate(gains) if 3.3 < gain < 4.7]

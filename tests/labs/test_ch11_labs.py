@@ -1,0 +1,87 @@
+"""The three choices give the methods that the lab names, and an uploaded table is compared."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+
+import protokit as pk
+from protokit import datasets, labs
+from protokit.kernels import RBF, Linear
+from protokit.labs import ch11_three_choices as choices
+
+
+@pytest.fixture(scope="module")
+def lab():
+    return labs.three_choices()
+
+
+@pytest.mark.parametrize(
+    ("references", "similarity", "weights", "model"),
+    [
+        ("every example", "nearest only", "the labels", pk.KNNClassifier(1)),
+        ("class means", "nearest only", "the labels", pk.NearestCentroid()),
+        ("class means", "Gaussian", "the labels", pk.NearestCentroid()),
+        ("k-means", "nearest only", "the labels", pk.KMeansPrototypes(4)),
+        ("every example", "Gaussian", "the labels", pk.KernelSmoother(RBF(0.7))),
+        ("every example", "Gaussian", "ridge", pk.KernelRidge(RBF(0.7), choices.PENALTY)),
+        ("every example", "Gaussian", "widest margin", pk.SVM(RBF(0.7), choices.C)),
+        ("every example", "dot product", "ridge", pk.LinearRegressor(choices.PENALTY)),
+        ("every example", "dot product", "widest margin", pk.SVM(Linear(), choices.C)),
+    ],
+)
+def test_named_combinations_are_those_methods(lab, references, similarity, weights, model):
+    lab.set(references=references, similarity=similarity, weights=weights, data="moons")
+    expected = model.fit(lab.X, 2 * lab.y - 1).predict(lab.X_val) > 0
+    assert np.array_equal(lab.predict(lab.X_val), expected)
+
+
+def test_a_sample_with_ridge_is_nystrom_and_a_margin_drops_most_examples(lab):
+    lab.set(references="a sample", similarity="Gaussian", weights="ridge", data="moons")
+    model = pk.NystromRidge(RBF(0.7), penalty=choices.PENALTY, landmarks=lab.P)
+    assert np.allclose(lab.alpha, model.fit(lab.X, 2 * lab.y - 1).dual_coef_)
+    lab.set(references="every example", weights="widest margin")
+    assert np.mean(lab.alpha == 0) > 0.5
+
+
+def test_every_combination_runs_and_no_dot_product_separates_rings(lab):
+    for combination in product(choices.REFERENCES, choices.SIMILARITIES, choices.WEIGHTS):
+        settings = dict(zip(["references", "similarity", "weights"], combination, strict=True))
+        lab.set(**settings, data="rings")
+        accuracy = np.mean(lab.predict(lab.X_val) == lab.y_val)
+        assert f"{accuracy:.2f}" in lab.readout
+        assert accuracy < 0.75 or settings["similarity"] != "dot product"
+
+
+def test_an_upload_is_refused_then_cured_then_compared():
+    X, y = datasets.blobs(30)
+    rows = [
+        f"{a:.2f};{b:.2f};<b>{'äö'[c]}".replace(".", ",") for (a, b), c in zip(X, y, strict=True)
+    ]
+    data = "\n".join(["A title", "$a^{$;b;<i>sort", *rows]).encode("cp1252")
+    lab = labs.compare_table()
+    lab.receive({"name": "mine.csv", "size": len(data)}, [memoryview(data)])
+    lab.controls["compare"].click()
+    assert "cp1252" in lab.readout
+    lab.reading["encoding"].value = "cp1252"
+    assert "--skip-rows 1" in lab.readout
+    lab.reading["skip_rows"].value = 1
+    assert "Read 30 rows and 2 features. Task: classification" in lab.readout
+    lab.reading["drop"].value = ("b",)
+    lab.controls["compare"].click()
+    assert "Winner" in lab.readout
+    assert "Read 30 rows and 1 feature." in lab.report.value
+    assert "&lt;b&gt;ä" in lab.report.value
+    assert "<i>" not in lab.report.value
+    lab.set(target="$a^{$")
+    assert "Task: regression" in lab.readout
+    lab.reset()
+    assert lab.readout.startswith("penguins.csv: Read 344 rows")
+    assert lab["target"] == "species"
+
+
+def test_an_upload_that_is_too_large_is_told_the_alternative():
+    lab = labs.compare_table()
+    lab.receive({"name": "big.csv", "size": 30_000_000}, [])
+    assert "30.0 MB" in lab.readout
+    assert "pk.compare" in lab.readout
