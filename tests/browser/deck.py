@@ -5,15 +5,17 @@ python -m tests.browser.deck OUT notebooks/01_nearest_neighbor.ipynb [more noteb
 
 import argparse
 import sys
+from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
+from unittest.mock import patch
 
 from PIL import Image, ImageDraw
 
-from tests.browser.jupyterlab import command, jupyterlab, wait_for_kernel
+from tests.browser.jupyterlab import SETTINGS, command, jupyterlab, wait_for_kernel
 
 SIZE = {"width": 1280, "height": 720}
-READABLE = 0.8  # of the full size, at which text is 24 pixels high
+READABLE = 0.8  # The least zoom allowed. It leaves text 19 pixels high.
 
 MEASURE = """() => {
     const notebook = window.jupyterapp.shell.currentWidget.content;
@@ -34,6 +36,13 @@ MEASURE = """() => {
             || /Loading widget|Traceback/.test(cell.node.innerText)),
     };
 }"""
+
+
+@contextmanager
+def classroom(folder, dark=False):
+    """JupyterLab with the notebook settings that an instructor has: its defaults."""
+    with patch.dict(SETTINGS, {"notebook-extension/tracker": {}}), jupyterlab(folder, dark) as lab:
+        yield lab
 
 
 def block_network(context, allowed):
@@ -101,15 +110,15 @@ def faults(slide):
 
 
 def save_sheets(shots, stem):
-    """Save (caption, PNG) pairs, twenty to a sheet."""
-    for first in range(0, len(shots), 20):
-        group = shots[first : first + 20]
-        sheet = Image.new("RGB", (4 * 500, -(-len(group) // 4) * 296), "#444")
+    """Save (caption, PNG) pairs, thirty to a sheet."""
+    for first in range(0, len(shots), 30):
+        group = shots[first : first + 30]
+        sheet = Image.new("RGB", (5 * 500, -(-len(group) // 5) * 296), "#444")
         for i, (caption, png) in enumerate(group):
-            x, y = 500 * (i % 4) + 2, 296 * (i // 4)
+            x, y = 500 * (i % 5) + 2, 296 * (i // 5)
             sheet.paste(Image.open(BytesIO(png)).resize((496, 279), Image.LANCZOS), (x, y + 16))
             ImageDraw.Draw(sheet).text((x, y), caption, font_size=13)
-        sheet.save(f"{stem}-{first // 20}.png")
+        sheet.save(f"{stem}-{first // 30}.png")
 
 
 def review(session, notebook, out):
@@ -143,7 +152,7 @@ def main():
     parser.add_argument("--dark", action="store_true")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
-    with jupyterlab(Path.cwd(), options.dark) as session:
+    with classroom(Path.cwd(), options.dark) as session:
         count = sum(review(session, notebook, options.out) for notebook in options.notebooks)
     sys.exit(count > 0)
 

@@ -37,10 +37,16 @@ SETTINGS = {
     "autodoc_typehints": "none",
     "autodoc_member_order": "bysource",
     "autodoc_inherit_docstrings": False,
-    "napoleon_use_ivar": True,
+    "napoleon_custom_sections": [("Attributes", "params_style")],  # keeps the _ of coef_
+    "toc_object_entries_show_parents": "hide",
     "napoleon_use_rtype": False,
     "html_theme": "sphinx_book_theme",
-    "html_theme_options": {"use_download_button": False, "use_fullscreen_button": False},
+    "html_theme_options": {
+        "use_download_button": False,
+        "use_fullscreen_button": False,
+        "navbar_persistent": [],
+    },
+    "html_context": {"default_mode": "auto"},
     "html_static_path": ["static"],
     "html_css_files": ["book.css"],
     "html_copy_source": False,
@@ -111,5 +117,6 @@ def _run_sphinx(source: Path, folder: Path) -> None:
     result = subprocess.run([*command, source, built], capture_output=True, encoding="utf-8")
     if result.returncode:
         report = result.stderr.replace(str(source), "").strip()
+        report = re.sub(r"\.ipynb:(\d+)\d{4}:", r".ipynb, cell \1:", report)
         raise ValueError(f"The book was not written. Mend these and build again:\n{report}")
     shutil.copytree(built, folder, dirs_exist_ok=True)

@@ -1,3 +1,7 @@
+// [size of the text, zoom], in the order tried: the text gives way before the pictures do.
+const SIZES = [30, 28, 26].map((text) => [text, 1]);
+for (let percent = 100; percent >= 40; percent -= 2) SIZES.push([24, percent / 100]);
+
 // Shrink a slide until all of it is on the screen.
 function fit() {
   const slide = Reveal.getCurrentSlide();
@@ -5,8 +9,9 @@ function fit() {
   const fits = () =>
     content.getBoundingClientRect().bottom <= slide.getBoundingClientRect().bottom - 8 &&
     content.scrollWidth <= content.clientWidth + 1;
-  for (let percent = 100; percent >= 40; percent -= 2) {
-    content.style.zoom = percent / 100;
+  for (const [text, zoom] of SIZES) {
+    content.style.setProperty("--text", `${text}px`);
+    content.style.zoom = zoom;
     if (fits()) break;
   }
 }

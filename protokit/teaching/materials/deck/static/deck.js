@@ -4,7 +4,9 @@
 (() => {
   const STYLE = new URL("deck.css", document.currentScript.src);
   const TURNS = { ArrowRight: 1, PageDown: 1, Space: 1, ArrowLeft: -1, PageUp: -1 };
-  const SMALLEST = 0.4;
+  // [size of the text, zoom], in the order tried: the text gives way before the pictures do.
+  const SIZES = [30, 28, 26].map((text) => [text, 1]);
+  for (let percent = 100; percent >= 40; percent -= 2) SIZES.push([24, percent / 100]);
 
   const kind = (cell) => cell.model.getMetadata("slideshow")?.slide_type;
   const hidden = (cell) => ["notes", "skip"].includes(kind(cell));
@@ -56,7 +58,7 @@
       turn(notebook, step);
     }
 
-    // Slides are laid out for 1280 × 720. Take the largest zoom up to that at which all is seen.
+    // Slides are laid out for 1280 × 720. Take the largest size at which all is seen.
     function fit(notebook, slide) {
       const full = Math.min(innerWidth / 1280, innerHeight / 720);
       const wide = (node) => node.scrollWidth > node.clientWidth + 2;
@@ -64,7 +66,8 @@
       const fits = () =>
         slide.at(-1).getBoundingClientRect().bottom <= innerHeight - 8 &&
         !slide.some((cell) => [...cell.querySelectorAll(parts)].some(wide));
-      for (let share = 1; share >= SMALLEST; share -= 0.02) {
+      for (const [text, share] of SIZES) {
+        document.body.style.setProperty("--pk-text", `${text}px`);
         document.body.style.setProperty("--pk-zoom", full * share);
         notebook.node.querySelector(".jp-WindowedPanel-outer").scrollTop = 0;
         if (fits()) break;
@@ -78,6 +81,10 @@
       requestAnimationFrame(watch);
       const notebook = presented();
       if (!notebook) return;
+      // This mode, the default in JupyterLab 4.4, removes cells that it believes are out of view.
+      if (notebook.notebookConfig.windowingMode === "full") {
+        notebook.notebookConfig = { ...notebook.notebookConfig, windowingMode: "none" };
+      }
       if (hidden(notebook.activeCell)) turn(notebook, 0); // jupyterlab-deck would show nothing.
       const slide = [...notebook.node.querySelectorAll(".jp-deck-mod-onscreen")];
       const state = () =>
