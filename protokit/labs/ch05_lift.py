@@ -40,7 +40,7 @@ class LiftLab(Lab):
 
     def backdrop(self) -> Figure:
         fig, (space, flat) = plots.figure(2, height=2.9, width_ratios=[1.5, 1])
-        space.set(xlim=(-5.5, 5.5), ylim=(-4, 4), aspect="equal")
+        space.set(xlim=(-4.2, 4.2), ylim=(-3.2, 3.2), aspect="equal")
         space.set_axis_off()
         plots.frame(flat, [[-2.8, -2.8], [2.8, 2.8]])
         plots.points(flat, self.X, self.y, markersize=4)
@@ -57,7 +57,7 @@ class LiftLab(Lab):
         tips = self.project(np.diag([3.4, 3.4, 9.5]))
         for name, tip in zip(["$x_1$", "$x_2$", "$x_1^2 + x_2^2$"], tips, strict=True):
             plots.links(space, origin, tip, color=plots.GRAY, linewidth=0.8, zorder=1)
-            space.text(tip[0], tip[1], name, ha="center", va="bottom", zorder=8)
+            space.text(tip[0], tip[1], name, ha="center", va="bottom", zorder=8, clip_on=True)
         plane = np.column_stack([CORNERS, self["height"] + self["slope"] * CORNERS[:, 0]])
         space.fill(*self.project(plane).T, fc="#88888844", ec=plots.INK, lw=0.8, zorder=4)
         lifted = self.project(np.column_stack([self.X, np.sum(self.X**2, axis=1)]))

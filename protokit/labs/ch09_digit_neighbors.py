@@ -36,7 +36,7 @@ class DigitNeighborsLab(Lab):
 
     def make_controls(self) -> dict[str, widgets.Widget]:
         return {
-            "digit": slider("query number", 0, 0, 199),
+            "digit": slider("query number", 2, 0, 199),
             "move": menu("move", MOVES),
             "ink": slider("ink", 1.0, 0.1, 1, 0.05),
         }
@@ -69,7 +69,7 @@ class DigitNeighborsLab(Lab):
                 table.text(left + 7.5, top + 7, label, c=plots.COLORS[5 if wrong else 0], size=9)
             verdicts.append(f"{name} {self.y[neighbors[0]]}")
         table.imshow(sheet, cmap="gray_r", vmin=0, vmax=16, interpolation="nearest")
-        return f"The query is a {self.y[i]}.\n1-NN says: {', '.join(verdicts)}."
+        return f"The query is the digit {self.y[i]}.\n1-NN says: {', '.join(verdicts)}."
 
 
 digit_neighbors = DigitNeighborsLab

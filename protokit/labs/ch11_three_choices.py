@@ -82,7 +82,8 @@ class ThreeChoicesLab(Lab):
         used = self.alpha != 0
         area = 20 + 90 * np.abs(self.alpha[used]) / np.abs(self.alpha).max()
         edges = [plots.COLORS[label] for label in labels[used]]
-        ax.scatter(*self.P[used].T, s=area, facecolors="none", edgecolors=edges, zorder=4)
+        x1, x2 = self.P[used].T
+        ax.scatter(x1, x2, area, facecolors="none", edgecolors=edges, zorder=4)
         accuracy = np.mean(self.predict(self.X_val) == self.y_val)
         return f"This is {self._name()}.\n{used.sum()} reference points; accuracy {accuracy:.2f}."
 

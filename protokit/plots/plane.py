@@ -41,7 +41,7 @@ def points(
     Other options go to `Line2D`.
     """
     for c, name, members in _by_class(X, y, classes):
-        look = {"markersize": 5, "markeredgecolor": "white", "markeredgewidth": 0.4, "zorder": 3}
+        look = {"markersize": 5, "markeredgewidth": 0.3, "zorder": 3}
         _markers(ax, members, marker=marker(c), color=color(c), **look | {"label": name} | style)
 
 

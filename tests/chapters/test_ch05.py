@@ -1,0 +1,83 @@
+"""What chapter 05 says about its results, cell by cell, and the keys of its quiz."""
+
+import numpy as np
+import pytest
+
+import protokit as pk
+from protokit import labs
+from protokit.quizzes import load
+from tests.chapters.reader import run
+
+QUIZ = load("05")
+
+
+@pytest.fixture
+def chapter():
+    return run("05")
+
+
+def test_lab_lift():
+    assert labs.lift(height=3.0).readout.endswith("1.00")
+
+
+def test_counts(chapter):
+    v = chapter.after("counts")
+    chapter.says(f"{v.comb(69, 5):,} features")
+    chapter.says(f"{8 * 1797 * v.comb(69, 5) / 1e9:.0f} GB")
+
+
+def test_both_ways(chapter):
+    v = chapter.after("both-ways")
+    assert (v.phi(v.x) @ v.phi(v.z).T).item() == pytest.approx(25)
+    by_hand = pk.KernelPerceptron(pk.kernels.Polynomial(2, 0)).fit([[1, 1], [1, -1]], [1, -1])
+    assert [*by_hand.dual_coef_, by_hand.intercept_] == [1, -1, 0]
+
+
+def test_perceptron_agree(chapter):
+    v = chapter.after("perceptron-agree")
+    assert v.primal == pytest.approx(v.dual, abs=1e-10)
+    assert v.model.decision_function(v.queries) == pytest.approx(v.dual, abs=1e-10)
+    chapter.says(f"only {np.count_nonzero(v.alpha)} examples")
+
+
+def test_lab_steps():
+    ended = {
+        k: "ended" in labs.perceptron_steps(kernel=k, mistakes=60).readout
+        for k in ("quadratic", "linear", "Gaussian")
+    }
+    assert ended == {"quadratic": True, "linear": False, "Gaussian": True}
+    lab, accuracies = labs.perceptron_steps(), []
+    for mistakes in range(12):
+        lab.set(mistakes=mistakes)
+        accuracies.append(float(lab.readout.split()[-1]))
+    assert min(np.diff(accuracies)) < 0
+
+
+def test_ridge_code(chapter):
+    v = chapter.after("ridge-code")
+    assert v.primal == pytest.approx(v.dual, abs=1e-10)
+    assert v.model.predict(v.queries) == pytest.approx(v.dual, abs=1e-10)
+    assert np.all(v.alpha != 0)
+
+
+def test_two_penalties(chapter):
+    v = chapter.after("two-penalties")
+    assert 0.05 < np.abs(v.network.predict(v.grid) - v.ridge.predict(v.grid)).max() < 0.5
+
+
+def test_digits(chapter):
+    v = chapter.after("digits")
+    chapter.says(f"from {v.accuracy[1]:.2f} for the linear model to {v.accuracy[5]:.2f}")
+
+
+def test_quiz_keys():
+    quadratic = pk.kernels.Polynomial(2, 0)
+    Phi = pk.PolynomialFeatures(2, 0).fit_transform([[2, 1], [1, 3]])
+    assert QUIZ["inner-product"].answer == pytest.approx(Phi[0] @ Phi[1])
+    assert QUIZ["predict"].answer == quadratic([[2, 1]], [[1, 0], [1, 1]]) @ [2, -1] + 3
+    # Every feature of this kernel is the same at x and at −x, so its regions must be too.
+    from protokit.quizzes.pictures.ch05 import RULES
+
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    rules = [RULES[option.settings["rule"]] for option in QUIZ["shape"].options]
+    assert QUIZ["shape"].key == [i for i, f in enumerate(rules) if np.allclose(f(X), f(-X))]
