@@ -15,9 +15,9 @@ from protokit.validation import Floats, Ints
 
 Singles = NDArray[np.float32]
 
-TILE_ROWS = 8192
-TILE_QUERIES = 256
-GROUP = 32  # rows that are ruled out together, by the lowest of their floors
+TILE_ROWS = 4096
+TILE_QUERIES = 512
+GROUP = 64  # rows that are ruled out together, by the lowest of their floors
 
 
 def screened_search(X: Floats, queries: Floats, k: int, metric: Minkowski) -> Neighbors:

@@ -8,7 +8,6 @@ from protokit.chapters import CHAPTERS
 from protokit.course import SOURCE
 from protokit.quizzes import files
 from tests.browser import deck
-from tests.browser.jupyterlab import jupyterlab
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytest.importorskip("myst_nb", reason="needs the teach extra")
@@ -21,7 +20,7 @@ ON_SCREEN = ".jp-deck-mod-onscreen"
 
 @pytest.fixture(scope="module")
 def session():
-    with jupyterlab(SOURCE) as session:
+    with deck.classroom(SOURCE) as session:
         yield session
 
 

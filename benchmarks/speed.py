@@ -1,0 +1,285 @@
+"""protokit's speed and memory beside scikit-learn's and FAISS's.
+
+    python benchmarks/speed.py [search] [selection] [svm] [nystrom] [tenfold]
+
+Each contender runs in a new process with one thread. No time is printed until the answers have
+been checked. Linux and macOS only; docs/performance.md gives the method and the figures.
+"""
+
+import os
+import resource
+import sys
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from importlib.metadata import version
+from importlib.util import find_spec
+from multiprocessing import get_context
+from time import process_time
+from typing import Any
+
+import numpy as np
+import psutil
+from scipy.spatial.distance import cdist
+from sklearn import kernel_ridge, svm
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
+from sklearn.pipeline import make_pipeline
+
+from protokit import SVM, KernelRidge, NystromRidge, choose_k, choose_ridge, nearest, waiting
+from protokit.kernels import RBF, sigma_to_gamma
+
+QUERIES = 2_000
+KS = range(1, 51)
+PENALTIES = np.logspace(-3, 2, 30)
+LANDMARKS = 500
+
+Work = Callable[[], Any]
+
+
+def data(N: int, D: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Normal features, and a noisy target that is curved in the first three."""
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((N, D))
+    y = rng.normal(0, 0.3, N)
+    for start in range(0, N, 10_000):  # large temporaries would pass for the work's peak memory
+        x = X[start : start + 10_000].T
+        y[start : start + 10_000] += np.sin(x[0]) + 0.5 * x[1] * x[2 % D]
+    return X, y
+
+
+# Each of these prepares the data, and returns the work to be timed, for protokit or for a peer.
+
+
+def search(who: str, N: int, D: int) -> Work:
+    X, queries = data(N, D)[0], data(QUERIES, D, seed=1)[0]
+    if who == "protokit":
+        return lambda: nearest(X, queries, 5)[1]
+    if who == "scikit-learn":
+        return lambda: NearestNeighbors(n_neighbors=5).fit(X).kneighbors(queries)[1]
+    import faiss
+
+    X32, queries32 = X.astype(np.float32), queries.astype(np.float32)
+
+    def work() -> np.ndarray:
+        index = faiss.IndexFlatL2(D)
+        index.add(X32)
+        return index.search(queries32, 5)[1]
+
+    work.keep = X  # type: ignore[attr-defined]  # freeing it would lower the memory baseline
+    return work
+
+
+def pick_k(who: str, N: int, D: int) -> Work:
+    X, y = data(N, D)
+    if who == "protokit":
+        return lambda: choose_k(X, y > 0, KS).errors
+    grid = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": KS}, cv=5, refit=False)
+    return lambda: 1 - grid.fit(X, y > 0).cv_results_["mean_test_score"]
+
+
+def pick_penalty(who: str, N: int, D: int) -> Work:
+    X, y = data(N, D)
+    if who == "protokit":
+        return lambda: choose_ridge(X, y, [D**0.5], PENALTIES).errors[0]
+    model = kernel_ridge.KernelRidge(kernel="rbf", gamma=sigma_to_gamma(D**0.5))
+    grid = GridSearchCV(
+        model, {"alpha": PENALTIES}, cv=5, scoring="neg_mean_squared_error", refit=False
+    )
+    return lambda: -grid.fit(X, y).cv_results_["mean_test_score"]
+
+
+def fit_svm(who: str, N: int, D: int) -> Work:
+    X, y = data(N, D)
+    sigma = (D / 2) ** 0.5  # scikit-learn's default, γ = 1 / D
+    model = SVM(RBF(sigma)) if who == "protokit" else svm.SVC(gamma=sigma_to_gamma(sigma))
+    return lambda: model.fit(X, y > 0)
+
+
+def use_svm(who: str, N: int, D: int) -> Work:
+    model, queries = fit_svm(who, N, D)(), data(N, D, seed=1)[0]
+    return lambda: model.decision_function(queries)
+
+
+def fit_nystrom(who: str, N: int, D: int) -> Work:
+    X, y = data(N, D)
+    sigma = D**0.5
+    features = Nystroem(gamma=sigma_to_gamma(sigma), n_components=LANDMARKS, random_state=0)
+    if who == "scikit-learn":
+        return lambda: make_pipeline(features, Ridge(alpha=1.0)).fit(X, y)
+    # The peer's draw of landmarks depends only on N, so the two models must agree.
+    rows = np.random.RandomState(0).permutation(N)[:LANDMARKS] if N < 10**6 else range(LANDMARKS)
+    model = NystromRidge(RBF(sigma), LANDMARKS, penalty=1.0, landmarks=X[rows])
+    return lambda: model.fit(X, y)
+
+
+# Each check takes protokit's answer and the peer's, or None if it has no peer.
+
+
+def same_neighbors(ours: np.ndarray, theirs: np.ndarray | None, N: int, D: int) -> bool:
+    distances = cdist(data(QUERIES, D, seed=1)[0][:20], data(N, D)[0])
+    exact = np.array_equal(ours[:20], distances.argsort(axis=1)[:, :5])
+    # FAISS works in single precision, which may swap two rows that nearly tie.
+    return exact and (theirs is None or np.mean(ours == theirs) > 0.999)
+
+
+def same_k_curve(ours: np.ndarray, theirs: np.ndarray, N: int, D: int) -> bool:
+    X, y = data(N, D)
+    left_out = [KNeighborsClassifier(k).fit(X, y > 0).predict(None) for k in (1, 15, 50)]
+    exact = np.allclose(ours[[0, 14, 49]], np.mean(left_out != (y > 0), axis=1))
+    return exact and np.abs(ours - theirs).max() < 0.03
+
+
+def same_penalty_curve(ours: np.ndarray, theirs: np.ndarray, N: int, D: int) -> bool:
+    X, y = data(60, D)  # few enough to leave each row out in earnest
+    model = KernelRidge(RBF(D**0.5), penalty=0.1)
+    refits = [model.fit(np.delete(X, i, 0), np.delete(y, i)).predict(X[[i]])[0] for i in range(60)]
+    exact = np.isclose(choose_ridge(X, y, [D**0.5], [0.1]).error, np.mean((y - refits) ** 2))
+    return exact and theirs[ours.argmin()] < 1.02 * theirs.min()
+
+
+def same_scores(ours: np.ndarray, theirs: np.ndarray, N: int, D: int) -> bool:
+    return np.abs(ours - theirs).max() < 0.01  # both solvers stop at a tolerance of 0.001
+
+
+def same_svm(ours: Any, theirs: Any, N: int, D: int) -> bool:
+    X = data(500, D, seed=1)[0]
+    return same_scores(ours.decision_function(X), theirs.decision_function(X), N, D)
+
+
+def same_fit(ours: Any, theirs: Any, N: int, D: int) -> bool:
+    X, y = data(QUERIES, D, seed=1)
+    learned = np.mean((ours.predict(X) - y) ** 2) < y.var() / 4
+    return learned and (
+        theirs is None or np.allclose(ours.predict(X), theirs.predict(X), atol=1e-4)
+    )
+
+
+@dataclass(frozen=True)
+class Case:
+    group: str
+    title: str
+    prepare: Callable[[str, int, int], Work]
+    check: Callable[[Any, Any, int, int], bool]
+    N: int
+    D: int
+    targets: dict[str, float]  # peer -> the speed aimed at, as a multiple of the peer's
+
+
+SKLEARN = "scikit-learn"
+CASES = [
+    Case("search", "5-NN", search, same_neighbors, 50_000, 64, {SKLEARN: 2, "FAISS": 0.6}),
+    Case("search", "5-NN", search, same_neighbors, 20_000, 784, {SKLEARN: 2, "FAISS": 0.6}),
+    Case("search", "5-NN", search, same_neighbors, 100_000, 2, {SKLEARN: 1.3}),
+    Case("selection", "choose k of 50", pick_k, same_k_curve, 5_000, 32, {SKLEARN: 30}),
+    Case("selection", "choose λ of 30", pick_penalty, same_penalty_curve, 2_000, 10, {SKLEARN: 20}),
+    Case("svm", "SVM fit", fit_svm, same_svm, 5_000, 20, {SKLEARN: 0.5}),
+    Case("svm", "SVM fit", fit_svm, same_svm, 5_000, 200, {SKLEARN: 1.5}),
+    Case("svm", "SVM predict", use_svm, same_scores, 5_000, 20, {SKLEARN: 4}),
+    Case("svm", "SVM predict", use_svm, same_scores, 5_000, 200, {SKLEARN: 4}),
+    Case("nystrom", "Nyström ridge", fit_nystrom, same_fit, 300_000, 10, {SKLEARN: 2}),
+]
+
+
+@dataclass(frozen=True)
+class Run:
+    answer: Any
+    seconds: float
+    megabytes: float
+
+
+def measure(case: Case, who: str, N: int) -> Run:
+    """Return the least CPU time of two to ten runs, and how far the first raised the memory."""
+    waiting.PATIENCE = np.inf
+    work = case.prepare(who, N, case.D)
+    before, times = psutil.Process().memory_info().rss, []
+    while len(times) < 2 or (len(times) < 10 and sum(times) < 15):
+        start = process_time()
+        answer = work()
+        times.append(process_time() - start)
+        if len(times) == 1:
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+            peak *= 1 if sys.platform == "darwin" else 1024
+    return Run(answer, min(times), (peak - before) / 1e6)
+
+
+def apart(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a function in a new process, whose peak memory is its own."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def verify(case: Case, ours: Run, theirs: Run | None, N: int) -> None:
+    if not apart(case.check, ours.answer, theirs and theirs.answer, N, case.D):
+        sys.exit(f"{case.title}, {N:,} × {case.D}: the answers are wrong, so no time is given.")
+
+
+def against_peers(case: Case) -> Iterator[list[str]]:
+    ours = apart(measure, case, "protokit", case.N)
+    for peer, target in case.targets.items():
+        if peer == "FAISS" and not find_spec("faiss"):
+            print("FAISS is left out. To include it: pip install faiss-cpu", file=sys.stderr)
+            continue
+        theirs = apart(measure, case, peer, case.N)
+        verify(case, ours, theirs, case.N)
+        ratio = theirs.seconds / ours.seconds
+        # Fitting has already set the peak, so that of predicting cannot be seen.
+        memory = (
+            "" if case.prepare is use_svm else f"{ours.megabytes:,.0f} / {theirs.megabytes:,.0f}"
+        )
+        yield [
+            f"{case.title}, {case.N:,} × {case.D}",
+            peer,
+            f"{ours.seconds:.3g} / {theirs.seconds:.3g}",
+            f"{ratio:.2f}×",
+            f"{target}×, {'met' if ratio >= target else 'missed'}",
+            memory,
+        ]
+
+
+def tenfold(case: Case) -> list[str]:
+    small, large = (apart(measure, case, "protokit", N) for N in (case.N, 10 * case.N))
+    verify(case, small, None, case.N)
+    verify(case, large, None, 10 * case.N)
+    return [
+        f"{case.title}, {case.N:,} × {case.D}",
+        f"{small.seconds:.3g} → {large.seconds:.3g}",
+        f"{large.seconds / small.seconds:.1f}×",
+        f"{small.megabytes:,.0f} → {large.megabytes:,.0f}",
+    ]
+
+
+def show(cells: list[str], heading: bool = False) -> None:
+    """Print a row of a Markdown table."""
+    rule = "\n" + "|---" * len(cells) + "|" if heading else ""
+    print("\n" * heading + f"| {' | '.join(cells)} |{rule}", flush=True)
+
+
+def main() -> None:
+    groups = [*dict.fromkeys(case.group for case in CASES), "tenfold"]
+    parser = ArgumentParser(description="Time protokit beside scikit-learn and FAISS.")
+    parser.add_argument("groups", nargs="*", help=f"any of {', '.join(groups)} (default: all)")
+    wanted = parser.parse_args().groups or groups
+    if unknown := set(wanted) - set(groups):
+        parser.error(f"there is no group {unknown.pop()!r}; choose from {', '.join(groups)}")
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[name] = "1"  # the new processes inherit it
+    print(", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "scikit-learn")))
+
+    if cases := [case for case in CASES if case.group in wanted]:
+        show(["Work", "Peer", "Seconds, ours / peer", "Speed", "Target", "MB, ours / peer"], True)
+        for case in cases:
+            for row in against_peers(case):
+                show(row)
+    if "tenfold" in wanted:
+        show(["Ten times the rows of", "Seconds", "Time", "MB"], True)
+        for case in CASES:
+            if case.group in ("search", "nystrom"):
+                show(tenfold(case))
+
+
+if __name__ == "__main__":
+    main()
