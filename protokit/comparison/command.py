@@ -2,6 +2,19 @@
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
+from typing import Any
+
+READING = (
+    "task",
+    "drop",
+    "text",
+    "decimal",
+    "skip_rows",
+    "header",
+    "separator",
+    "encoding",
+    "sheet",
+)
 
 
 def define(parser: ArgumentParser) -> None:
@@ -9,14 +22,20 @@ def define(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="a CSV, TSV or xlsx file with one row per example")
     add("--target", required=True, metavar="COLUMN", help="the column to predict")
-    add("--task", choices=["auto", "classification", "regression"], default="auto")
-    several = {"action": "append", "default": [], "metavar": "COLUMN"}
-    add("--drop", **several, help="leave this column out; may be repeated")  # type: ignore[arg-type]
-    add("--text", **several, help="read this column as categories; may be repeated")  # type: ignore[arg-type]
-    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or ,")
+    add(
+        "--task",
+        choices=["auto", "classification", "regression"],
+        default="auto",
+        help="by default, text and a few whole numbers are classes",
+    )
+    several: dict[str, Any] = {"action": "append", "default": [], "metavar": "COLUMN"}
+    add("--drop", **several, help="leave this column out; may be repeated")
+    add("--text", **several, help="read this column as categories; may be repeated")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . (default) or ,")
     add("--skip-rows", type=int, default=0, metavar="N", help="lines above the table")
     add("--header", action=BooleanOptionalAction, help="whether the first line names the columns")
-    add("--encoding", default="utf-8", help="of a text file, such as cp1252 (default: utf-8)")
+    add("--separator", metavar="CHAR", help="of a text file, such as ';' or tab")
+    add("--encoding", default="utf-8-sig", help="of a text file, such as cp1252 (default: UTF-8)")
     add("--sheet", metavar="NAME", help="of a workbook (default: the first)")
     add("--seed", type=int, default=0, help="draws the test rows and the folds (default: 0)")
     add("--report", type=Path, metavar="NEW.html", help="also write a page with the plot")
@@ -29,8 +48,8 @@ def _run(options: Namespace) -> None:
     page = options.report
     if page and (page.exists() or not page.parent.is_dir()):
         raise ValueError(f"--report needs a new file in a folder that exists, but it is {page}.")
-    names = ("task", "drop", "text", "decimal", "skip_rows", "header", "encoding", "sheet", "seed")
-    result = compare(options.file, options.target, **{n: getattr(options, n) for n in names})
+    reading = {name: getattr(options, name) for name in READING}
+    result = compare(options.file, options.target, seed=options.seed, **reading)
     print(result)
     if page:
         head = '<!doctype html><html lang="en"><meta charset="utf-8"><title>Comparison</title>'

@@ -45,8 +45,8 @@ def compare(
     progress : bool or callable
         Whether to show a progress bar, or a function to call with the share of the work done.
     **reading
-        `task`, `drop`, `text`, `decimal`, `skip_rows`, `header`, `encoding` and `sheet`, as for
-        `protokit.datasets.read_table`.
+        `task`, `drop`, `text`, `decimal`, `skip_rows`, `header`, `separator`, `encoding` and
+        `sheet`, as for `protokit.datasets.read_table`.
 
     Examples
     --------

@@ -18,12 +18,20 @@ from protokit.comparison.protocol import compare
 from protokit.comparison.result import Comparison
 from protokit.datasets.bundled import FILES
 from protokit.datasets.table import column_names, read_table
+from protokit.datasets.table.files import ENCODING
 from protokit.labs.base import Lab
 from protokit.labs.controls import button, menu
 from protokit.markup import plain
 
 EXAMPLE = FILES / "penguins.csv"
-HEADER = {"expected": None, "yes": True, "no": False}
+#: For each reading option that is a menu, its entries and what they mean to `read_table`.
+MENUS: dict[str, dict[str, Any]] = {
+    "task": {name: name for name in ("auto", "classification", "regression")},
+    "decimal": {"default": None, "point": ".", "comma": ","},
+    "separator": {"default": None, "comma": ",", "semicolon": ";", "tab": "\t", "bar": "|"},
+    "header": {"default": None, "yes": True, "no": False},
+}
+LAYOUT = ("skip_rows", "header", "separator", "encoding", "sheet")
 
 
 class Upload(anywidget.AnyWidget):
@@ -102,11 +110,9 @@ class CompareTableLab(Lab):
             ax.set_axis_off()
             ax.text(0.5, 0.5, "This cannot be compared yet. See below.", ha="center")
             return fig
-        omitted = sum(note.startswith("Left out") for note in table.notes)
         self._message = f"{self.name}: {table.notes[0]} Task: {table.task}. Press Compare."
-        self._message += "\nSome rows or columns were left out: see the full report." * (
-            omitted > 0
-        )
+        if any(note.startswith("Left out") for note in table.notes):
+            self._message += "\nSome rows or columns were left out: see the full report."
         self.report.value = "<br>".join(map(plain, table.notes))
         picture.distribution(ax, table.y)
         return fig
@@ -127,8 +133,7 @@ class CompareTableLab(Lab):
         names: list[str] = []
         with suppress(ValueError):  # reading the table will raise it again, to be shown
             options = self._options()
-            layout = {name: options[name] for name in ("skip_rows", "header", "encoding", "sheet")}
-            names = column_names(self._file(), **layout)
+            names = column_names(self._file(), **{name: options[name] for name in LAYOUT})
         target = self.controls["target"]
         if tuple(names) != target.options:
             target.options = names
@@ -152,11 +157,8 @@ class CompareTableLab(Lab):
 
     def _options(self) -> dict[str, Any]:
         values = {name: control.value for name, control in self.reading.items()}
-        return values | {
-            "header": HEADER[values["header"]],
-            "decimal": None if values["decimal"] == "auto" else values["decimal"],
-            "sheet": values["sheet"] or None,
-        }
+        chosen = {name: entries[values[name]] for name, entries in MENUS.items()}
+        return values | chosen | {"encoding": values["encoding"].strip() or ENCODING}
 
 
 def _reading_controls() -> dict[str, widgets.Widget]:
@@ -165,11 +167,11 @@ def _reading_controls() -> dict[str, widgets.Widget]:
         return {"description": label, "style": style, "layout": {"width": f"{width}px"}}
 
     return {
-        "task": menu("task", ["auto", "classification", "regression"]),
-        "decimal": menu("decimal", ["auto", ".", ","]),
-        "header": menu("header", HEADER),
+        **{name: menu(name, entries) for name, entries in MENUS.items()},
         "skip_rows": widgets.BoundedIntText(0, min=0, max=10_000, **look("skip rows", 140)),
-        "encoding": widgets.Text("utf-8", continuous_update=False, **look("encoding", 170)),
+        "encoding": widgets.Text(
+            placeholder="UTF-8", continuous_update=False, **look("encoding", 170)
+        ),
         "sheet": widgets.Text(continuous_update=False, **look("sheet", 160)),
         "drop": widgets.SelectMultiple(rows=4, **look("drop", 260)),
         "text": widgets.SelectMultiple(rows=4, **look("text", 260)),

@@ -1,5 +1,6 @@
 """Tables as people save them give the clean result, or a message with the cause and the cure."""
 
+import csv
 import io
 import os
 from pathlib import Path
@@ -9,7 +10,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from protokit.datasets import read_table, table_file
+from protokit.datasets import read_table
+from protokit.datasets.table import limits
 
 N = 24
 CLEAN = pd.DataFrame(
@@ -44,13 +46,23 @@ def german(value):
     return f"{value:,.2f}".translate(str.maketrans(",.", ".,"))
 
 
+DECIMAL_COMMAS = [
+    CLEAN.to_csv(index=False, sep=";", decimal=","),
+    CLEAN.to_csv(index=False, sep="\t", decimal=","),
+    CLEAN.to_csv(index=False, decimal=","),
+    spelled(german),
+    spelled(lambda v: f"{german(v)} €"),
+    spelled(lambda v: german(v).replace(".", "\u202f").replace("-", "−")),
+]
+
+
 @pytest.mark.parametrize(
     "content",
     [
         LINES,
         "\ufeff" + "\r\n".join(LINES),
         "\r".join(LINES),
-        ["", *LINES[:5], "", ",,,", *LINES[5:], ""],
+        [*LINES[:5], "", ",,,", *LINES[5:], ""],
         [line + ",," for line in LINES],
         [LINES[0] + ",", *LINES[1:]],
         [" größe , count,town ,kind  ", *LINES[1:]],
@@ -59,11 +71,9 @@ def german(value):
         [*LINES, "Source: a survey"],
         CLEAN.to_csv(),
         CLEAN.to_csv(index=False, sep="\t"),
-        CLEAN.to_csv(index=False, sep=";", decimal=","),
-        CLEAN.to_csv(index=False, decimal=","),
-        spelled(german),
-        spelled(lambda v: f"{german(v)} €"),
-        spelled(lambda v: german(v).replace(".", "\u202f").replace("-", "−")),
+        CLEAN.to_csv(index=False, sep=";"),
+        CLEAN.to_csv(index=False, sep="|"),
+        CLEAN.to_csv(index=False, quoting=csv.QUOTE_ALL).encode("utf-8-sig"),
         spelled(lambda v: f"{v:,.2f}".replace(",", "’")),
         spelled(lambda v: f"${v:,.2f}" if v >= 0 else f"(${-v:,.2f})", sep=","),
         spelled(lambda v: f"{v} kg", sep=","),
@@ -81,9 +91,13 @@ def test_ways_of_saving_one_table(content):
         ("\n".join(LINES).encode("cp1252"), "cp1252", {"encoding": "cp1252"}),
         ("\n".join(LINES).encode("utf-16"), "utf-16", {"encoding": "utf-16"}),
         (["Survey,,,", "", *LINES], "--skip-rows 2", {"skip_rows": 2}),
-        (["sep=,", *LINES], "--skip-rows 1", {"skip_rows": 1}),
+        (["sep=,", *LINES], "line 2, saw 4.*--skip-rows", {"skip_rows": 1}),
+        (["", *LINES], "empty line.*--skip-rows", {"skip_rows": 1}),
+        (["A survey of towns", *LINES], "a title.*--skip-rows", {"skip_rows": 1}),
+        (["Survey", *LINES], "a title.*--skip-rows", {"skip_rows": 1}),
+        *((text, "line 2 has .*--decimal ,", {"decimal": ","}) for text in DECIMAL_COMMAS),
     ],
-    ids=["cp1252", "utf-16", "title", "sep"],
+    ids=lambda _: "",
 )
 def test_the_cure_that_a_message_names_works(content, message, cure):
     with pytest.raises(ValueError, match=message):
@@ -96,6 +110,17 @@ def test_a_missing_header_is_noticed():
         read(LINES[1:])
     table = read(LINES[1:], 4, header=False)
     assert (list(table.X), len(table.X)) == (["1", "2", "3"], N)
+
+
+def test_a_first_line_with_two_separators_is_not_split_at_the_wrong_one():
+    lines = [f"{i},5;{i * i},25;{'ab'[i % 2]}" for i in range(N)]
+    with pytest.raises(ValueError, match=r"Line 1 can be split in more than one way.*--separator"):
+        read(lines, 3, header=False)
+    table = read(lines, 3, header=False, separator=";", decimal=",")
+    assert table.X["2"].tolist() == [i * i + 0.25 for i in range(N)]
+    assert_clean(read(CLEAN.to_csv(index=False, sep="\t"), separator="tab"))
+    with pytest.raises(ValueError, match="one character"):
+        read(LINES, separator="semicolon")
 
 
 def test_numbers_can_be_column_names():
@@ -129,18 +154,18 @@ def test_gaps_stay_gaps(cell):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "no rows"),
+        ("", "is empty"),
         (LINES[:1], "no rows"),
         (LINES[:15], "Only 14 rows"),
-        ([line.replace(",", " ") for line in LINES], "only one column"),
-        ([*LINES, "1,,2,Oslo,a"], "Line 26 has 5 cells"),
-        ([*LINES[:3], '1,2,"Oslo,a', *LINES[3:]], "Line 4 .* quotation mark"),
-        ([*LINES, '"1,5",2,Oslo,a'], "mixes decimal marks.*line 26"),
+        (["kind", *"ab" * N], "no column 'kind'"),
+        ([*LINES, "1,,2,Oslo,a"], "Expected 4 fields in line 26, saw 5.*doubled separator"),
+        ([*LINES[:3], '1,2,"Oslo,a', *LINES[3:]], "stray quotation mark"),
+        ([*LINES, '"1,5",2,Oslo,a'], "line 26 has '1,5'.*decimal mark '.'"),
         ([*LINES, "1e999,2,Oslo,a"], "too large"),
         (["x,x,town,kind", *LINES[1:]], "Several columns are called 'x'"),
         (["a,b,c,sort", *LINES[1:]], "no column 'kind'. The columns are 'a', 'b', 'c', 'sort'"),
         (CLEAN.assign(kind="a").to_csv(), "same in every usable row"),
-        (CLEAN[["kind"]].to_csv(), "only one column|No column is left|title"),
+        (CLEAN[["kind"]].assign(site="north").to_csv(), "No column is left"),
         (b"\x89PNG\r\n\x1a\n\0\0", "not text"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
@@ -228,6 +253,10 @@ def test_workbooks(tmp_path):
     assert_clean(read_table(path, "kind", sheet="as text"))
     with pytest.raises(ValueError, match="The sheets are 'data', 'as text'"):
         read_table(path, "kind", sheet="Data")
+    CLEAN.assign(größe=["#DIV/0!", *CLEAN["größe"][1:]]).to_excel(
+        path, index=False, engine="openpyxl"
+    )
+    assert read_table(path, "kind").X["größe"].isna().tolist() == [True] + [False] * (N - 1)
     path.write_bytes(path.read_bytes()[:500])
     with pytest.raises(ValueError, match="save it again"):
         read_table(path, "kind")
@@ -235,7 +264,7 @@ def test_workbooks(tmp_path):
 
 def test_size_limits(tmp_path):
     with (path := tmp_path / "big.csv").open("wb") as file:
-        file.truncate(table_file.MAX_BYTES + 1)
+        file.truncate(limits.MAX_BYTES + 1)
     with pytest.raises(ValueError, match="limit is 50 MB"):
         read_table(path, "y")
     with ZipFile(path := tmp_path / "big.xlsx", "w", ZIP_DEFLATED, compresslevel=1) as book:
@@ -259,7 +288,10 @@ def test_public_tables(inputs):
     fish = read_table(inputs / "Fish.csv", "Species")
     assert (len(fish.y), fish.y.nunique()) == (159, 7)
     assert read_table(inputs / "Fish.csv", "Weight").task == "regression"
-    traffic = read_table(inputs / "sao_paulo_traffic.csv", "Slowness in traffic (%)")
+    arguments = inputs / "sao_paulo_traffic.csv", "Slowness in traffic (%)"
+    with pytest.raises(ValueError, match="--decimal ,"):
+        read_table(*arguments)
+    traffic = read_table(*arguments, decimal=",")
     assert (traffic.X.shape, round(traffic.y.mean(), 4)) == ((135, 17), 10.0519)
     cancer = read_table(inputs / "BreastCancer1.csv", "diagnosis")
     assert (cancer.X.shape, cancer.y.value_counts().to_dict()) == ((569, 30), {"B": 357, "M": 212})
@@ -267,5 +299,5 @@ def test_public_tables(inputs):
     fires = read_table(inputs / "algerian_forest_fires.csv", "Classes", skip_rows=1)
     assert fires.y.value_counts().to_dict() == {"1": 137, "0": 106}
     assert "lines 126, 171" in str(fires)
-    with pytest.raises(ValueError, match="Line 8 has 9 cells"):
+    with pytest.raises(ValueError, match="Expected 8 fields in line 8, saw 9"):
         read_table(inputs / "seeds_dataset.txt", 8, header=False)

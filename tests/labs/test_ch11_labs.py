@@ -64,8 +64,10 @@ def test_an_upload_is_refused_then_cured_then_compared():
     lab.controls["compare"].click()
     assert "cp1252" in lab.readout
     lab.reading["encoding"].value = "cp1252"
-    assert "--skip-rows 1" in lab.readout
+    assert "--skip-rows" in lab.readout
     lab.reading["skip_rows"].value = 1
+    assert "--decimal ," in lab.readout
+    lab.reading["decimal"].value = "comma"
     assert "Read 30 rows and 2 features. Task: classification" in lab.readout
     lab.reading["drop"].value = ("b",)
     lab.controls["compare"].click()

@@ -1,15 +1,14 @@
-"""What a column holds. A column of numbers is read as numbers, or refused with a reason."""
+"""A column of numbers is read as numbers, or refused with a reason. It never becomes text."""
 
 import re
-from datetime import date, time, timedelta
 from numbers import Real
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
-GAPS = {"", "na", "n/a", "nan", "null", "?", "#n/a", "<na>"}
+from protokit.datasets.table.cells import GAPS, is_gap
+
 # These could be the names of classes, so they count as gaps only among numbers.
 NUMERIC_GAPS = GAPS | {"-", "--", "–", "—", ".", "none", "missing", "n.a.", "#div/0!", "#value!"}
 LARGEST = 1e100  # squared distances must not overflow
@@ -26,71 +25,6 @@ _NUMBER = {
     )
     for mark, other in (".,", ",.")
 }
-_DATE = re.compile(
-    r"(?:\d{1,4}([-/.])\s?(?:\d{1,2}|[^\W\d]{3,9})\1\s?\d{1,4}|\d{1,2}:\d\d)(?:[\sT:].*)?"
-    r"|(?:\d{1,2}\s[^\W\d]{3,9}\.?|[^\W\d]{3,9}\.?\s\d{1,2},)\s\d{4}"
-)
-
-
-def looks_numeric(cell: Any) -> bool:
-    """Tell whether a cell is a number under either decimal mark."""
-    return any(_parse(cell, mark) for mark in ".,")
-
-
-def is_gap(column: pd.Series, gaps: set[str] = GAPS) -> pd.Series:
-    """Mark the cells that hold no value."""
-    spellings = [c for c in column.unique() if isinstance(c, str) and c.strip().lower() in gaps]
-    return column.isna() | column.isin(spellings)
-
-
-def holds_dates(column: pd.Series) -> bool:
-    """Tell whether most of a column's values are dates or times."""
-    sample = column[~is_gap(column)].head(200)
-    dates = [isinstance(c, date | time | timedelta) or _DATE.fullmatch(str(c)) for c in sample]
-    return sum(map(bool, dates)) > len(dates) / 2
-
-
-def tidy(value: Any) -> str:
-    """Return text with single spaces, and with each accented letter spelled one way."""
-    return " ".join(normalize("NFC", str(value)).split())
-
-
-def as_text(column: pd.Series) -> pd.Series:
-    """Return a column as tidy strings, with gaps as empty strings."""
-
-    def spell(cell: Any) -> str:
-        whole = isinstance(cell, float) and cell.is_integer()
-        return tidy(int(cell) if whole else cell)
-
-    return column.astype(object).map(spell).where(~is_gap(column), "").astype(object)
-
-
-def decimal_mark(cells: pd.DataFrame, usual: str | None, place: str) -> str:
-    """Return the only decimal mark that fits the table's numbers, or `usual` if both do."""
-    proof: dict[str, str] = {}
-    doubt = ""
-    for name, column in cells.items():
-        spelled = column[[isinstance(c, str) and ("," in c or "." in c) for c in column]]
-        if spelled.empty or not _mostly_numbers(column):
-            continue
-        for row, cell in spelled.drop_duplicates().head(1000).items():
-            fits = [mark for mark in ".," if _parse(cell, mark)]
-            where = f"{cell!r} (column {name!r}, {place} {row})"
-            if len(fits) == 1:
-                proof.setdefault(fits[0], where)
-            elif fits and not (usual and usual in cell):
-                doubt = doubt or where
-    if len(proof) == 2:
-        raise ValueError(
-            f"The table mixes decimal marks: {proof['.']} and {proof[',']}. Use one throughout. "
-            "If one of these columns holds codes, read it as text (--text COLUMN)."
-        )
-    if doubt and not proof:
-        raise ValueError(
-            f"{doubt} could have a decimal mark or a thousands separator. Set the decimal mark "
-            "(--decimal . or --decimal ,)."
-        )
-    return next(iter(proof), usual or ".")
 
 
 def as_numbers(column: pd.Series, mark: str, place: str) -> pd.Series | None:
@@ -106,12 +40,7 @@ def as_numbers(column: pd.Series, mark: str, place: str) -> pd.Series | None:
         values = {c: f[0] for c, f in parsed.items() if f and (f[1] == unit or f == (0, ""))}
         if len(values) < len(parsed):
             row = filled.index[~filled.isin(list(values))][0]
-            raise ValueError(
-                f"Column {column.name!r} holds numbers, but {place} {row} has {filled[row]!r}, "
-                f"which is not a number like the others with the decimal mark {mark!r}. Correct "
-                "or empty that cell, read the column as text (--text COLUMN), or leave it out "
-                "(--drop COLUMN)."
-            )
+            raise ValueError(_not_a_number(column.name, f"{place} {row}", filled[row], mark))
         numbers = filled.map(values).astype(float).reindex(column.index)
     else:
         return None
@@ -121,6 +50,43 @@ def as_numbers(column: pd.Series, mark: str, place: str) -> pd.Series | None:
             "large to compute with. Correct or empty that cell."
         )
     return numbers
+
+
+def refuse_unclear_mark(cells: pd.DataFrame, place: str) -> None:
+    """Refuse a table in which every number with a mark is like 1.234, which has two readings."""
+    unclear = ""
+    for name, column in cells.items():
+        marked = column[[isinstance(c, str) and ("," in c or "." in c) for c in column]]
+        if marked.empty or not _mostly_numbers(column):
+            continue
+        for row, cell in marked.drop_duplicates().items():
+            readings = sum(_parse(cell, mark) is not None for mark in ".,")
+            if readings == 1:
+                return
+            if readings == 2:
+                unclear = unclear or f"{cell!r} (column {name!r}, {place} {row})"
+    if unclear:
+        raise ValueError(
+            f"{unclear} could have a decimal mark or a thousands separator. Set the decimal mark "
+            "(--decimal . or --decimal ,)."
+        )
+
+
+def looks_numeric(cell: Any) -> bool:
+    """Tell whether a cell is a number under either decimal mark."""
+    return any(_parse(cell, mark) for mark in ".,")
+
+
+def _not_a_number(name: Any, where: str, cell: Any, mark: str) -> str:
+    other = "," if mark == "." else "."
+    problem = f"Column {name!r} holds numbers, but {where} has {cell!r}, which is not a number"
+    cures = "read the column as text (--text COLUMN), or leave it out (--drop COLUMN)."
+    if _parse(cell, other) and not _parse(cell, mark):
+        return (
+            f"{problem} with the decimal mark {mark!r}. If the table's mark is {other!r}, say so "
+            f"(--decimal {other}). Otherwise correct that cell, {cures}"
+        )
+    return f"{problem} like the others. Correct or empty that cell, {cures}"
 
 
 def _mostly_numbers(column: pd.Series) -> bool:

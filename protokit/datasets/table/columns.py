@@ -1,0 +1,48 @@
+"""Which columns cannot serve as features, and why."""
+
+import re
+from datetime import date, time, timedelta
+
+import numpy as np
+import pandas as pd
+
+from protokit.datasets.table.cells import is_gap
+
+_IDENTIFIER = re.compile(r"(?i:(.*[\s_.-])?(id|uuid)|id[\s_.-].*|index|unnamed: 0)|.*[a-z]I[dD]")
+_DATE = re.compile(
+    r"(?:\d{1,4}([-/.])\s?(?:\d{1,2}|[^\W\d]{3,9})\1\s?\d{1,4}|\d{1,2}:\d\d)(?:[\sT:].*)?"
+    r"|(?:\d{1,2}\s[^\W\d]{3,9}\.?|[^\W\d]{3,9}\.?\s\d{1,2},)\s\d{4}"
+)
+
+
+def unusable(column: pd.Series) -> str:
+    """Give the reason, if there is one, not even to read a column."""
+    if is_gap(column).all():
+        return "it is empty"
+    if _IDENTIFIER.fullmatch(str(column.name)) and column.nunique() > len(column) / 2:
+        return "an identifier, by its name"
+    if _holds_dates(column):
+        return "dates or times (turn them into numbers, such as the month, to use them)"
+    return ""
+
+
+def uninformative(values: pd.Series) -> str:
+    """Give the reason, if there is one, why a column that was read cannot help to predict."""
+    if values.nunique() < 2:
+        return "it has only one value"
+    if values.dtype == object:
+        filled = values[values != ""]
+        if filled.nunique() > max(len(filled) / 2, 10):
+            return "an identifier or free text, since most of its values differ"
+    elif str(values.name).startswith("unnamed ") and values.is_unique and not (values % 1).any():
+        return "an identifier, since it has no name and a different whole number in each row"
+    elif values.iloc[0] <= 1 and np.array_equal(np.diff(values), np.diff(values.index)):
+        return "an identifier, since it counts the rows"
+    return ""
+
+
+def _holds_dates(column: pd.Series) -> bool:
+    """Tell whether most of a column's values are dates or times."""
+    sample = column[~is_gap(column)].head(200)
+    dates = [isinstance(c, date | time | timedelta) or _DATE.fullmatch(str(c)) for c in sample]
+    return sum(map(bool, dates)) > len(dates) / 2

@@ -1,0 +1,28 @@
+"""Whether a target holds classes or amounts."""
+
+import pandas as pd
+
+from protokit.datasets.table.account import quoted
+from protokit.datasets.table.cells import as_text
+from protokit.datasets.table.limits import MAX_CLASSES, MIN_CLASS
+
+
+def as_target(y: pd.Series, task: str) -> tuple[pd.Series, str]:
+    """Return the target, as text for classes and as floats for regression, and the task."""
+    distinct, numeric = y.nunique(), y.dtype != object
+    if task == "auto":
+        codes = numeric and not (y % 1).any() and distinct <= min(20, len(y) / MIN_CLASS)
+        task = "classification" if not numeric or codes or distinct == 2 else "regression"
+    if task == "regression" and not numeric:
+        raise ValueError(
+            f"Regression needs numbers, but the target {y.name!r} holds text such as "
+            f"{y.iloc[0]!r}. Choose another target, or classification."
+        )
+    if task == "classification" and distinct > MAX_CLASSES:
+        raise ValueError(
+            f"The target {y.name!r} has {distinct:,} different values, such as "
+            f"{quoted(y.unique().tolist()[:3])}, and the limit is {MAX_CLASSES} classes. Choose "
+            "another target, merge classes or, if these are amounts, write them as plain numbers "
+            "and use regression."
+        )
+    return as_text(y) if task == "classification" else y, task
