@@ -1,0 +1,131 @@
+"""The lesson plans, held against the chapters, the quizzes and the labs."""
+
+import re
+from itertools import pairwise
+from pathlib import Path
+
+import ipywidgets as widgets
+import pytest
+
+from protokit import labs
+from protokit.chapters import CHAPTERS
+from protokit.quizzes import files
+from protokit.widgets import close_all
+from tests.chapters.reader import cells
+from tests.labs import pointer
+
+DOCS = Path(__file__).parents[2] / "docs"
+POINT = r"\((\S+), (\S+)\)"
+each_chapter = pytest.mark.parametrize("number", CHAPTERS)
+
+
+def sections(name):
+    text = (DOCS / "lessons" / f"{name}.md").read_text(encoding="utf-8")
+    parts = re.split(r"^## (.+)$", text, flags=re.MULTILINE)
+    return dict(zip(parts[1::2], parts[2::2], strict=True))
+
+
+def plan(number):
+    return sections(CHAPTERS[number][0])
+
+
+def rows(text):
+    """Return the cells of a table, without its header."""
+    lines = [line for line in text.splitlines() if line.startswith("|")]
+    return [[cell.strip() for cell in line.strip("|").split("|")] for line in lines[2:]]
+
+
+def slide_titles(number):
+    starts = [c for c in cells(number) if c.metadata.get("slideshow") == {"slide_type": "slide"}]
+    return [cell.source.splitlines()[0].lstrip("# ") for cell in starts]
+
+
+def perform(lab, step):
+    """Do one step of a demonstration, finding the controls by the labels on the screen."""
+    controls = {getattr(c, "description", ""): c for c in lab.children[0].children}
+    if found := re.fullmatch(r"press \*(.+)\*", step):
+        lab._update(controls[found[1]].action)  # A click would only log an error.
+    elif found := re.fullmatch(rf"(drag|click) {POINT}(?: to {POINT})?", step):
+        at = [float(value.replace("−", "-")) for value in found.groups()[1:] if value]
+        pointer.drag(lab, at[:2], at[2:]) if found[1] == "drag" else pointer.click(lab, at)
+    elif found := re.fullmatch(r"tick \*(.+)\*", step):
+        controls[found[1]].value = True
+    else:
+        label, text = re.fullmatch(r"\*(.+)\* (.+)", step).groups()
+        [name] = [name for name, control in lab.controls.items() if control is controls[label]]
+        assert not controls[label].disabled
+        if isinstance(controls[label], widgets.Dropdown):
+            value = {str(option): option for option in controls[label].options}[text]
+        else:
+            value = float(text.replace("−", "-"))
+        lab.set(**{name: value})
+
+
+@each_chapter
+def test_each_demonstration_gives_the_read_out_that_the_plan_promises(number):
+    parts = re.split(r"^### `(.+)`$", plan(number)["What to show"], flags=re.MULTILINE)
+    opened = [cell.source for cell in cells(number) if cell.source.startswith("labs.")]
+    assert parts[1::2] == opened
+    for call, text in zip(parts[1::2], parts[2::2], strict=True):
+        lab = eval(call, {"labs": labs})
+        assert len(rows(text)) >= 2
+        for steps, promised, _ in rows(text):
+            for step in steps.split("; ") if steps != "as it opens" else []:
+                perform(lab, step)
+            phrases = re.findall(r"`(.+?)`", promised)
+            assert phrases
+            for phrase in phrases:
+                whole = rf"(?<!\d){re.escape(phrase)}(?!\d)"
+                assert re.search(whole, lab.readout), (call, steps, phrase, lab.readout)
+        close_all(lab)
+
+
+@each_chapter
+def test_the_outline_follows_the_slides_and_fills_the_hour(number):
+    outline, titles = rows(plan(number)["Outline"]), slide_titles(number)
+    places = [titles.index(title) for _, title, _ in outline[1:]]
+    assert places == sorted(set(places))
+    spans = [[int(minute) for minute in row[0].split("–")] for row in outline]
+    assert (spans[0][0], spans[-1][1]) == (0, 60)
+    assert all(a[0] < a[1] == b[0] for a, b in pairwise(spans))
+
+
+@each_chapter
+def test_a_plan_has_its_parts_and_names_slides_and_questions_that_exist(number):
+    parts = plan(number)
+    assert list(parts) == ["Outline", "What to show", "Misconceptions", "Discussion", "What to cut"]
+    assert len(re.findall(r"^\*\*.+\?\*\*\n\n\w", parts["Discussion"], flags=re.MULTILINE)) == 2
+    cuts = rows(parts["What to cut"])
+    assert sum(int(minutes) for _, minutes, _ in cuts) == 20  # The schedules count on this.
+    for slides, _, _ in cuts:
+        assert set(slides.split("; ")) <= set(slide_titles(number))
+    ids = [question.id for question in files.load(number).questions]
+    named = re.findall(r"(\d+) \(`(.+?)`\)", parts["Misconceptions"])
+    assert named
+    assert [ids[int(place) - 1] for place, _ in named] == [name for _, name in named]
+
+
+@pytest.mark.parametrize(
+    ("title", "hours"), [("Three-hour workshop", 3), ("Two days: day 1", 8), ("Two days: day 2", 8)]
+)
+def test_a_timetable_has_no_gaps_and_gives_each_lesson_its_time(title, hours):
+    spans = []
+    for times, what, *_ in rows(sections("README")[title]):
+        start, end = (60 * int(h) + int(m) for h, m in re.findall(r"(\d+):(\d+)", times))
+        if re.match(r"\[\d\d\]", what):
+            assert end - start == (40 if what.endswith("short") else 60)
+        spans.append((start, end))
+    assert all(a[1] == b[0] for a, b in pairwise(spans))
+    assert spans[-1][1] - spans[0][0] == 60 * hours
+
+
+@pytest.mark.parametrize("title", ["Two days", "Six weeks"])
+def test_a_whole_course_has_every_chapter_in_order(title):
+    text = "".join(text for name, text in sections("README").items() if name.startswith(title))
+    assert re.findall(r"\| \[(\d\d)\]", text) == list(CHAPTERS)
+
+
+def test_links_lead_somewhere():
+    for page in [DOCS / "teaching.md", DOCS / "jupyterhub.md", *DOCS.glob("lessons/*.md")]:
+        for target in re.findall(r"\]\((?!https://|#)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
