@@ -3,6 +3,7 @@ from . import distances as distances
 from . import kernels as kernels
 from . import labs as labs
 from . import plots as plots
+from . import practice as practice
 from .comparison import compare as compare
 from .distances import Mahalanobis as Mahalanobis
 from .distances import ShiftAware as ShiftAware
@@ -28,6 +29,7 @@ from .models.rbf_network import RBFNetworkClassifier as RBFNetworkClassifier
 from .models.rbf_network import RBFNetworkRegressor as RBFNetworkRegressor
 from .models.smoother import KernelSmoother as KernelSmoother
 from .models.svm import SVM as SVM
+from .progress_report import show_progress as show_progress
 from .quizzes import quiz as quiz
 from .quizzes.poll import poll as poll
 from .search import nearest as nearest

@@ -20,6 +20,7 @@ def main(arguments: list[str] | None = None) -> None:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary, define in [
         ("lab", "copy the course to a folder of your own and open it", _define_lab),
+        ("progress", "quizzes and practice done, and what to review", _define_progress),
         ("compare", "compare the course's methods on a table of your own", comparison.define),
         ("teach", "slides, quiz sheets, the book, problem sets and grades", _define_teach),
     ]:
@@ -52,6 +53,16 @@ def _define_teach(parser: ArgumentParser) -> None:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     materials.define(commands)
     grading.define(commands)
+
+
+def _define_progress(parser: ArgumentParser) -> None:
+    parser.set_defaults(run=_progress)
+
+
+def _progress(_: Namespace) -> None:
+    from protokit.progress_report import show_progress
+
+    print(show_progress())
 
 
 def _define_lab(parser: ArgumentParser) -> None:

@@ -1,5 +1,6 @@
 """A practice task: its solution, its test inputs, its hints and its usual mistakes."""
 
+import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -22,6 +23,8 @@ class Task:
         Markdown: the hints in order, and the text that goes with the solution.
     accept
         For a task with several right answers: `accept(result, *case)` says if this is one.
+    any_width
+        The result is a matrix of features, which may have any number of columns.
     draw
         `draw(ax, result, *case)` pictures a result, where that helps.
     """
@@ -31,6 +34,7 @@ class Task:
     hints: list[str]
     explanation: str
     accept: Callable[..., Any] | None = None
+    any_width: bool = False
     draw: Function | None = None
     mistakes: list[tuple[str, Function]] = field(default_factory=list)
 
@@ -41,6 +45,15 @@ class Task:
     @property
     def chapter(self) -> str:
         return self.solution.__module__[-2:]
+
+    @property
+    def id(self) -> str:
+        """What progress is saved under."""
+        return f"{self.chapter}/{self.name}"
+
+    @property
+    def parameters(self) -> list[str]:
+        return list(inspect.signature(self.solution).parameters)
 
     def __call__(self, *arguments: Any) -> Any:
         return self.solution(*arguments)

@@ -85,6 +85,7 @@ def _queries(rng: Generator) -> Iterator[Case]:
     X = floats([0, 0], [4, 0], [0, 5])
     yield X, np.array([1, 0, 1]), floats([3, 1], [1, 1])
     yield X, np.array([1, 0, 1]), floats([2, 0])  # a tie
+    yield floats([3, 3], [5, 0]), np.array([1, 0]), floats([0, 0], [5, 1])
     for N, D in [(8, 2), (30, 2), (40, 5)]:
         yield *labeled(rng, N, D, 3), cloud(rng, 25, D)
 
@@ -96,10 +97,11 @@ def _is_a_nearest_label(labels: Ints, X: Floats, y: Ints, queries: Floats) -> bo
 
 
 def _draw_labels(ax: Axes, labels: Ints, X: Floats, y: Ints, queries: Floats) -> None:
-    classes = np.union1d(y, labels)
     pk.plots.frame(ax, np.vstack([X, queries])[:, :2])
-    pk.plots.prototypes(ax, X[:, :2], y, classes, markersize=8)
-    pk.plots.points(ax, queries[:, :2], labels, classes, markersize=7)
+    pk.plots.points(ax, X[:, :2], y, markersize=7)
+    pk.plots.query(ax, queries[:, :2], markersize=8)
+    for query, label in zip(queries, labels, strict=True):
+        ax.annotate(f"{label:.3g}", query[:2], (6, 2), textcoords="offset points")
 
 
 @task(
@@ -138,8 +140,8 @@ one_nn.mistake(
 )
 
 
-def _z(X: Floats, reference: Floats, **options: int) -> Floats:
-    s = reference.std(**{"axis": 0} | options)  # type: ignore[call-overload]
+def _z(X: Floats, reference: Floats, ddof: int = 0) -> Floats:
+    s = reference.std(axis=0, ddof=ddof)
     return (X - reference.mean(axis=0)) / np.where(s == 0, 1, s)
 
 

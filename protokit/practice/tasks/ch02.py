@@ -15,6 +15,7 @@ def _ballots(rng: Generator) -> Iterator[Case]:
     X, y = floats([1], [2], [4], [9], [10]), np.array([1, 0, 0, 1, 1])
     yield X, y, floats([0], [11]), 3
     yield X, y, floats([0]), 2  # a tie
+    yield floats([0], [1], [2], [9]), np.array([0, 2, 2, 1]), floats([0], [1.2]), 3
     for N, k in [(12, 1), (20, 3), (40, 7)]:
         yield *labeled(rng, N, 2, 3), cloud(rng, 30, 2), k
 
@@ -79,18 +80,18 @@ def _targets(rng: Generator) -> Iterator[Case]:
     cases=_targets,
     hints=[
         "`d, rows = pk.nearest(X, queries, k)` gives the neighbors' distances and rows.",
-        "With `v = 1 / d`, divide the sum of `v * y[rows]` by the sum of `v`, row by row.",
+        "With `w = 1 / d`, divide the sum of `w * y[rows]` by the sum of `w`, row by row.",
         "Where a row of `d` holds a 0, use the weights `d == 0` for that row instead.",
     ],
-    explanation=r"Dividing by $\sum_i v_i$ is what makes it an average. As a distance goes to 0, "
+    explanation=r"Dividing by $\sum_i w_i$ is what makes it an average. As a distance goes to 0, "
     "its weight outgrows all others, so in the limit only the exact matches count.",
     draw=draw_values,
 )
 def weighted_knn(X: Floats, y: Floats, queries: Floats, k: int) -> Floats:
     predictions = []
     for d, rows in zip(*pk.nearest(X, queries, k), strict=True):
-        v = (d == 0) if np.any(d == 0) else 1 / d
-        predictions.append(np.sum(v * y[rows]) / np.sum(v))
+        w = (d == 0) if np.any(d == 0) else 1 / d
+        predictions.append(np.sum(w * y[rows]) / np.sum(w))
     return np.array(predictions)
 
 
@@ -168,7 +169,7 @@ def _left_out_errors(X: Floats, y: Ints, ks: list[int]) -> Floats:
     explanation="Leaving an example out only means that it may not vote for itself, so one "
     "sorted matrix serves every example and every $k$.",
     accept=lambda k, X, y, ks: (
-        k in ks and (errors := _left_out_errors(X, y, ks))[ks.index(k)] == errors.min()
+        k in np.compress((errors := _left_out_errors(X, y, ks)) == errors.min(), ks)
     ),
 )
 def leave_one_out_k(X: Floats, y: Ints, ks: list[int]) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from matplotlib.axes import Axes
 from numpy.random import Generator
 
 import protokit as pk
@@ -46,6 +47,14 @@ def _is_the_line(result: tuple[Floats, float], mu0: Floats, mu1: Floats) -> bool
     return np.allclose(ours / np.linalg.norm(ours), theirs / (np.linalg.norm(theirs) or 1))
 
 
+def _draw_scores(ax: Axes, line: tuple[Floats, float], mu0: Floats, mu1: Floats) -> None:
+    w, b = line
+    ax.axhline(0, color=pk.plots.GRAY, linewidth=0.8)
+    ax.plot([w @ x + b for x in (mu0, (mu0 + mu1) / 2, mu1)], "o-")
+    ax.set_xticks([0, 1, 2], ["mu0", "midpoint", "mu1"])
+    ax.set(xlabel="x", ylabel="score")
+
+
 @task(
     cases=lambda rng: [
         (floats(1, 0), floats(3, 2)),
@@ -58,6 +67,7 @@ def _is_the_line(result: tuple[Floats, float], mu0: Floats, mu1: Floats) -> bool
     explanation=r"Expanding gives $2(\mu_1 - \mu_0)^\top x + \|\mu_0\|^2 - \|\mu_1\|^2$. Halving "
     "it, or multiplying by any positive number, changes no sign.",
     accept=_is_the_line,
+    draw=_draw_scores,
 )
 def centroid_line(mu0: Floats, mu1: Floats) -> tuple[Floats, float]:
     return mu1 - mu0, (mu0 @ mu0 - mu1 @ mu1) / 2
@@ -79,7 +89,7 @@ centroid_line.mistake(
 
 
 def _centers(rng: Generator) -> Iterator[Case]:
-    X = floats([0, 0], [0, 2], [6, 0], [8, 4])
+    X = floats([0, 0], [0, 2], [6, 0], [8, 4], [6, 1])
     yield X, floats([1, 0], [5, 1])
     for N, D, M in [(15, 2, 3), (40, 4, 4)]:
         cluster = cloud(rng, N, D)
@@ -116,6 +126,10 @@ kmeans_step.mistake(
 kmeans_step.mistake(
     "Each example went to its farthest prototype. Use `argmin`.",
     lambda X, P: _means(X, pk.pairwise_distances(X, P).argmax(axis=1), len(P)),
+)
+kmeans_step.mistake(
+    "A prototype that owns no example was sent to the origin. Leave it where it was.",
+    lambda X, P: np.nan_to_num(_means(X, pk.pairwise_distances(X, P).argmin(axis=1), len(P))),
 )
 
 

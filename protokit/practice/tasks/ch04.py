@@ -13,7 +13,8 @@ from protokit.validation import Floats
 
 @task(
     cases=lambda rng: [
-        (*pair, sigma) for pair, sigma in zip(pairs_of_clouds(rng), [2, 1, 1.5, 0.7, 3], strict=True)
+        (*pair, sigma)
+        for pair, sigma in zip(pairs_of_clouds(rng), [2, 1, 1.5, 0.7, 3], strict=True)
     ],
     hints=[
         "You need the squared distance from every row of `X` to every landmark: an (N, M) matrix.",
@@ -34,7 +35,9 @@ GAUSSIAN_SLIPS = {
     "You divided by σ² where the formula has 2σ².": lambda d, s: -(d**2) / s**2,
     "You divided by 2σ. Square σ.": lambda d, s: -(d**2) / (2 * s),
     "You divided by (2σ)². Only σ is squared.": lambda d, s: -(d**2) / (2 * s) ** 2,
-    "`/ 2 * sigma**2` multiplies by σ². Write `/ (2 * sigma**2)`.": lambda d, s: -(d * s) ** 2 / 2,
+    "`/ 2 * sigma**2` multiplies by σ². Write `/ (2 * sigma**2)`.": lambda d, s: (
+        -((d * s) ** 2) / 2
+    ),
     "The minus sign is missing, so the value grows with distance.": lambda d, s: (d / s) ** 2 / 2,
 }
 for diagnosis, exponent in GAUSSIAN_SLIPS.items():

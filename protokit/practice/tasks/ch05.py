@@ -21,6 +21,7 @@ from protokit.validation import Floats, Ints
     explanation=r"The cross term $2 x_1 x_2 x'_1 x'_2$ splits into $\sqrt2 x_1 x_2$ times "
     r"$\sqrt2 x'_1 x'_2$. Any order of the columns gives the same dot products.",
     accept=lambda Phi, X: np.allclose(Phi @ Phi.T, (X @ X.T) ** 2),
+    any_width=True,
 )
 def quadratic_map(X: Floats) -> Floats:
     x1, x2 = X[:, 0], X[:, 1]

@@ -51,7 +51,8 @@ for diagnosis, exponent in GAUSSIAN_SLIPS.items():
         r"Both forms must have the same exponent: $-\gamma d^2 = -d^2 / 2\sigma^2$.",
         "Cancel $-d^2$ on both sides.",
     ],
-    explanation=r"$\gamma$ goes down as $\sigma$ goes up, so a *large* $\gamma$ is a narrow kernel.",
+    explanation=r"$\gamma$ goes down as $\sigma$ goes up, so a *large* $\gamma$ is a "
+    "narrow kernel.",
 )
 def sigma_to_gamma(sigma: float) -> float:
     return 1 / (2 * sigma**2)

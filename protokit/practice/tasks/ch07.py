@@ -62,6 +62,7 @@ def _matrices(rng: Generator) -> Iterator[Case]:
     for G in ([[2, -1], [-1, 2]], [[1, 2], [2, 1]], [[1, 1], [1, 1]], [[2, 1], [0, 2]]):
         yield (floats(*G),)
     yield (1e-12 * floats([1, 2], [2, 1]),)
+    yield (np.outer([1.0, 2, 3], [1, 2, 3]),)
     X = cloud(rng, 12, 2)
     yield (X @ X.T,)
     yield (1e12 * (X @ X.T),)
@@ -121,7 +122,7 @@ def box_window(x: Floats, z: Floats) -> float:
     ],
     explanation=r"If the function were a kernel, $v^\top G v$ would be the squared length of "
     r"$\sum_i v_i \phi(x^{(i)})$. No squared length is negative, so no $\phi$ exists.",
-    accept=lambda v, similarity, X: v @ gram_matrix(similarity, X) @ v < 0,
+    accept=lambda v, similarity, X: v @ gram_matrix(similarity, X) @ v < -1e-9 * (v @ v),
 )
 def counterexample(similarity: Function, X: Floats) -> Floats:
     _, vectors = np.linalg.eigh(gram_matrix(similarity, X))
@@ -145,6 +146,7 @@ counterexample.mistake(
 @task(
     cases=lambda rng: [
         (floats([5, 2, 0], [2, 3, 1], [0, 1, 4]),),
+        (np.outer([1.0, 2, 3], [1, 2, 3]),),
         (gram_matrix(gaussian, cloud(rng, 5, 2)),),
         (gram_matrix(quadratic, cloud(rng, 10, 1)),),
     ],
@@ -155,6 +157,7 @@ counterexample.mistake(
     explanation=r"With $\Phi = V \Lambda^{1/2}$, $\Phi \Phi^\top = V \Lambda V^\top = G$. Any "
     "rotation of these features does as well: a kernel fixes dot products, not coordinates.",
     accept=lambda Phi, G: np.allclose(Phi @ Phi.T, G, atol=1e-6 * np.abs(G).max()),
+    any_width=True,
 )
 def features_from_gram(G: Floats) -> Floats:
     values, vectors = np.linalg.eigh(G)

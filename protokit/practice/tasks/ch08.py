@@ -38,7 +38,9 @@ margin.mistake(
     "This is the smallest score. Divide by ‖w‖ to make it a distance.",
     lambda w, b, X, y: np.min(y * (X @ w + b)),
 )
-margin.mistake("You divided by ‖w‖², not ‖w‖.", lambda w, b, X, y: np.min(y * (X @ w + b)) / (w @ w))
+margin.mistake(
+    "You divided by ‖w‖², not ‖w‖.", lambda w, b, X, y: np.min(y * (X @ w + b)) / (w @ w)
+)
 margin.mistake(
     "You took absolute values, so an example on the wrong side looks fine. Multiply by y.",
     lambda w, b, X, y: np.min(np.abs(X @ w + b)) / np.linalg.norm(w),
@@ -81,8 +83,8 @@ hinge_objective.mistake(
 
 
 def _duals(rng: Generator) -> Iterator[Case]:
-    X, y = floats([0], [2], [5]), np.array([-1, 1, 1])
-    yield Linear(), X, y, floats(0.5, 0.5, 0), -1.0, floats([1], [3])
+    X, y = floats([1], [3], [5]), np.array([-1, 1, 1])
+    yield Linear(), X, y, floats(0.5, 0.5, 0), -2.0, floats([1], [4])
     X, y = labeled(rng, 12, 2)
     yield RBF(1.5), X, 2 * y - 1, np.maximum(0, cloud(rng, 12)), 0.3, cloud(rng, 8, 2)
 
@@ -119,6 +121,9 @@ def _pairs(rng: Generator) -> Iterator[Case]:
     G, y = floats([1, 3], [3, 9]), np.array([-1, 1])
     for C in (10.0, 0.2):
         yield G, y, np.zeros(2), 1, 0, C
+    G, y = floats([1, 0, 0], [0, 1, 0], [0, 0, 1]), np.array([1, -1, -1])
+    yield G, y, floats(0.4, 0, -0.4), 0, 1, 0.5
+    yield G, y, floats(0.4, 0, -0.4), 1, 0, 0.5
     y = np.array([1, -1, 1, -1, 1, -1])
     for i, j in [(0, 1), (0, 2), (3, 1), (5, 4), (4, 0), (1, 5)]:
         yield RBF(2.0)(cloud(rng, 6, 2)), y, floats(0.9, -0.2, 0.1, -0.5, 0.3, -0.6), i, j, 1.0
@@ -128,13 +133,14 @@ def _pairs(rng: Generator) -> Iterator[Case]:
     cases=_pairs,
     hints=[
         r"With residuals $r = y - G\alpha$, the step $t$ changes the objective by "
-        r"$t (r_i - r_j) - \tfrac12 t^2 (G_{ii} + G_{jj} - 2 G_{ij})$. Find the top of this parabola.",
+        r"$\tfrac12 t^2 (G_{ii} + G_{jj} - 2 G_{ij}) - t (r_i - r_j)$. Find the bottom of this "
+        "parabola.",
         r"A weight must stay in $[0, C]$ if its label is $+1$, and in $[-C, 0]$ otherwise.",
         "Each of the two weights gives a lower and an upper limit on $t$. Clip $t$ itself, so "
         "that both weights move by the same amount.",
     ],
     explanation=r"Moving two weights by opposite amounts keeps $\sum_i \alpha_i = 0$. Along that "
-    "line the objective is a parabola, whose best allowed point is its top or the nearer limit.",
+    "line the objective is a parabola, whose best allowed point is its bottom or the nearer end.",
 )
 def pair_update(G: Floats, y: Ints, alpha: Floats, i: int, j: int, C: float) -> Floats:
     r = y - G @ alpha

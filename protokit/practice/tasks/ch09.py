@@ -82,7 +82,11 @@ shift_distance.mistake("No shift was tried.", lambda A, B: np.linalg.norm(A - B)
         ("AAAC", "CAAC", 2),
         ("AC", "ACGT", 3),
         ("GATTACA", "TTATTAC", 3),
-        *(("".join(s), "".join(t), n) for n in (1, 2, 4) for s, t in [rng.choice([*"AC"], (2, 30))]),
+        *(
+            ("".join(s), "".join(t), n)
+            for n in (1, 2, 4)
+            for s, t in [rng.choice([*"AC"], (2, 30))]
+        ),
     ],
     hints=[
         "The pieces of `s` are `s[i : i + n]`, for i from 0 up to and including `len(s) - n`.",
@@ -116,6 +120,8 @@ spectrum_kernel.mistake(
 
 
 def _tables(rng: Generator) -> Iterator[Case]:
+    X = floats([2, 600, 0], [6, 400, 1], [5, 200, 2], [8, 100, 3], [7, 100, 4], [7, 200, 5])
+    yield X, np.array([0, 0, 0, 1, 1, 1]), floats([6, 400, 6], [4, 300, 7], [3, 200, 8])
     for N in (12, 30, 60):
         X, y = labeled(rng, 2 * N, 2)
         X = np.column_stack([X * [1, 100], np.argsort(np.argsort(y[::-1], kind="stable"))])
@@ -128,7 +134,7 @@ def _tables(rng: Generator) -> Iterator[Case]:
     hints=[
         "There are three faults. Ask of each column whether closeness in it means anything, and "
         "of each statistic which rows it came from.",
-        "A row number is no measurement. Subtracting the mean alone changes no distance. And the "
+        "A serial number is no measurement. Subtracting the mean alone changes no distance. And the "
         "test rows must be measured with the training set's ruler.",
     ],
     explanation="None of the three faults raises an error. Each just changes who the neighbors "
@@ -152,7 +158,12 @@ for columns, scale, own, diagnosis in [
     (2, True, True, "The test rows are still scaled with their own statistics."),
     (3, True, False, "The identifier in the last column still counts as a feature."),
     (2, False, False, "The features are centered, but still not divided by their spread."),
-    (3, True, True, "The spread is in. Two faults remain: a column, and whose statistics are used."),
+    (
+        3,
+        True,
+        True,
+        "The spread is in. Two faults remain: a column, and whose statistics are used.",
+    ),
     (2, False, True, "The identifier is out. Two faults remain, both in the scaling."),
     (3, False, False, "The right mean is used. Two faults remain: a column, and the units."),
     (3, False, True, "This still behaves like the broken pipeline, with all three faults."),

@@ -27,51 +27,6 @@ gram_gigabytes.mistake("These are bytes. Divide by 10⁹.", lambda N: 8 * N**2)
 gram_gigabytes.mistake("You divided by 2³⁰. Here a GB is 10⁹ bytes.", lambda N: 8 * N**2 / 2**30)
 
 
-def _landmarks(rng: Generator) -> Iterator[Case]:
-    X = floats([0], [1], [3])
-    yield RBF(1.0), X, X[:2].copy()
-    yield RBF(1.5), cloud(rng, 10, 3), cloud(rng, 4, 3)
-    yield RBF(1.0), X, floats([0], [0], [1], [1])
-
-
-def _approximates(Z: Floats, kernel: Function, X: Floats, P: Floats) -> bool:
-    wanted = nystrom_features(kernel, X, P)
-    return np.allclose(Z @ Z.T, wanted @ wanted.T, atol=1e-5)
-
-
-@task(
-    cases=_landmarks,
-    hints=[
-        r"`values, V = np.linalg.eigh(kernel(P, P))` gives $K_{MM} = V \Lambda V^\top$, and then "
-        r"$K_{MM}^{-1/2} = V \Lambda^{-1/2} V^\top$.",
-        "Duplicate landmarks give eigenvalues of 0, up to rounding. Use 0 in place of their "
-        "inverse roots.",
-    ],
-    explanation=r"$Z Z^\top = K_{NM} K_{MM}^{-1} K_{MN}$. The correction stops landmarks that "
-    "resemble each other from being counted twice.",
-    accept=_approximates,
-)
-def nystrom_features(kernel: Function, X: Floats, P: Floats) -> Floats:
-    values, V = np.linalg.eigh(kernel(P, P))
-    keep = values > 1e-10 * values.max()  # a duplicate landmark adds no direction
-    V = V[:, keep]
-    return kernel(X, P) @ (V / np.sqrt(values[keep])) @ V.T
-
-
-nystrom_features.mistake(
-    "These are chapter 04's features. Multiply them by the inverse root of the landmarks' matrix.",
-    lambda kernel, X, P: kernel(X, P),
-)
-nystrom_features.mistake(
-    "You used the inverse. Z appears twice in ZZᵀ, so each gets the inverse square root.",
-    lambda kernel, X, P: kernel(X, P) @ np.linalg.inv(kernel(P, P)),
-)
-nystrom_features.mistake(
-    "`** -0.5` works entry by entry. The root of a matrix comes from its eigenvalues.",
-    lambda kernel, X, P: kernel(X, P) @ kernel(P, P) ** -0.5,
-)
-
-
 @task(
     cases=lambda rng: [
         (floats([1], [2]), floats([1, -1, 0.5]), floats(0, 1, 2), 2.0),
@@ -141,4 +96,59 @@ landmarks_within.mistake(
 landmarks_within.mistake(
     "You picked among the measured sizes. Use the fitted line, which also covers the others.",
     lambda sizes, times, budget: sizes[times <= budget].max(initial=0),
+)
+
+
+def _landmarks(rng: Generator) -> Iterator[Case]:
+    X = floats([0], [1], [3])
+    yield RBF(1.0), X, X[:2].copy()
+    yield RBF(1.5), cloud(rng, 10, 3), cloud(rng, 4, 3)
+    yield RBF(1.0), X, floats([0], [0], [0], [1], [1], [1], [1])
+
+
+def _approximates(Z: Floats, kernel: Function, X: Floats, P: Floats) -> bool:
+    wanted = nystrom_features(kernel, X, P)
+    return np.allclose(Z @ Z.T, wanted @ wanted.T, atol=1e-5)
+
+
+@task(
+    cases=_landmarks,
+    hints=[
+        r"`values, V = np.linalg.eigh(kernel(P, P))` gives $K_{MM} = V \Lambda V^\top$, and then "
+        r"$K_{MM}^{-1/2} = V \Lambda^{-1/2} V^\top$.",
+        "Duplicate landmarks give eigenvalues of 0, up to rounding. Use 0 in place of their "
+        "inverse roots.",
+    ],
+    explanation=r"$Z Z^\top = K_{NM} K_{MM}^{-1} K_{MN}$. The correction stops landmarks that "
+    "resemble each other from being counted twice.",
+    accept=_approximates,
+    any_width=True,
+)
+def nystrom_features(kernel: Function, X: Floats, P: Floats) -> Floats:
+    values, V = np.linalg.eigh(kernel(P, P))
+    keep = values > 1e-10 * values.max()  # a duplicate landmark adds no direction
+    V = V[:, keep]
+    return kernel(X, P) @ (V / np.sqrt(values[keep])) @ V.T
+
+
+def _without_cutoff(kernel: Function, X: Floats, P: Floats) -> Floats:
+    values, V = np.linalg.eigh(kernel(P, P))
+    return kernel(X, P) @ (V / np.sqrt(values)) @ V.T
+
+
+nystrom_features.mistake(
+    "Duplicate landmarks gave an eigenvalue of about 0, and you divided by its root. Leave it out.",
+    _without_cutoff,
+)
+nystrom_features.mistake(
+    "These are chapter 04's features. Multiply them by the inverse root of the landmarks' matrix.",
+    lambda kernel, X, P: kernel(X, P),
+)
+nystrom_features.mistake(
+    "You used the inverse. Z appears twice in ZZᵀ, so each gets the inverse square root.",
+    lambda kernel, X, P: kernel(X, P) @ np.linalg.inv(kernel(P, P)),
+)
+nystrom_features.mistake(
+    "`** -0.5` works entry by entry. The root of a matrix comes from its eigenvalues.",
+    lambda kernel, X, P: kernel(X, P) @ kernel(P, P) ** -0.5,
 )

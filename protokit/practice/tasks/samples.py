@@ -39,20 +39,21 @@ def pairs_of_clouds(rng: Generator) -> Iterator[tuple[Floats, Floats]]:
 
 
 def draw_matrix(ax: Axes, matrix: Floats, *_: Any) -> None:
-    shading = ax.imshow(matrix, aspect="auto")
-    ax.figure.colorbar(shading, ax=ax)
-    ax.locator_params(integer=True)
+    ax.imshow(matrix, aspect="auto")
+    ax.locator_params(integer=True, min_n_ticks=1)
     ax.set(xlabel="column", ylabel="row")
 
 
 def draw_values(ax: Axes, values: Floats, *_: Any) -> None:
     ax.plot(values, "o-")
-    ax.locator_params(axis="x", integer=True)
+    ax.locator_params(axis="x", integer=True, min_n_ticks=1)
     ax.set(xlabel="position in the result", ylabel="value")
 
 
 def draw_centers(ax: Axes, centers: Floats, X: Floats, *_: Any) -> None:
     """The first two features of some examples, and of the centers computed from them."""
     plots.frame(ax, np.vstack([X, centers])[:, :2], equal=False)
-    ax.plot(*X[:, :2].T, ".", color=plots.GRAY)
+    ax.plot(*X[:, :2].T, ".", color=plots.GRAY, label="input", zorder=6)
     plots.prototypes(ax, centers[:, :2], np.arange(len(centers)))
+    for j, line in enumerate(ax.lines[1:]):
+        line.set_label(f"row {j}")
