@@ -157,7 +157,7 @@ def test_gaps_stay_gaps(cell):
         ("", "is empty"),
         (LINES[:1], "no rows"),
         (LINES[:15], "Only 14 rows"),
-        (["kind", *"ab" * N], "no column 'kind'"),
+        (["kind", *"ab" * N], "more than one column"),
         ([*LINES, "1,,2,Oslo,a"], "Expected 4 fields in line 26, saw 5.*doubled separator"),
         ([*LINES[:3], '1,2,"Oslo,a', *LINES[3:]], "stray quotation mark"),
         ([*LINES, '"1,5",2,Oslo,a'], "line 26 has '1,5'.*decimal mark '.'"),
@@ -247,6 +247,8 @@ def test_workbooks(tmp_path):
         CLEAN.astype(str).to_excel(book, sheet_name="as text", index=False)
     with pytest.raises(ValueError, match=r"no rows.*--sheet"):
         read_table(path, "kind", skip_rows=99)
+    with pytest.raises(ValueError, match=r"no column 'price'.*--sheet"):
+        read_table(path, "price")
     assert_clean(table := read_table(path, "kind"))
     assert table.X.index[0] == 4
     assert "Read the sheet 'data', out of 'data', 'as text' (--sheet NAME)." in table.notes

@@ -33,6 +33,10 @@ class Account:
         ]
         return self.notes + columns + rows
 
+    def refusal(self, problem: str) -> ValueError:
+        """Return an error that adds the account so far, as the cause may be in it."""
+        return ValueError(" ".join([problem, *self.sentences()]))
+
 
 def describe(X: pd.DataFrame, y: pd.Series, task: str) -> list[str]:
     """Say what the table holds, and what in it deserves a second look."""

@@ -21,16 +21,16 @@ def to_columns(grid: pd.DataFrame, header: bool | None, account: Account) -> pd.
     filled = grid != ""
     grid = grid.astype(object).loc[filled.any(axis=1), filled.any(axis=0)]
     if len(grid) < 2:
-        raise ValueError("The file has no rows of data. Check the file and the rows to skip.")
+        raise account.refusal("The file has no rows of data. Check the file and the rows to skip.")
     short = absent.loc[grid.index, grid.columns].any(axis=1)
     if short.mean() > 0.5:
         raise ValueError(
-            f"Most lines, such as line {short.idxmax()}, have fewer cells than line {grid.index[0]}. "
-            "If that is a title, skip it (--skip-rows N). Otherwise name the separator "
-            "(--separator ';')."
+            f"Most lines have fewer cells than line {grid.index[0]}. If that is a title, skip it "
+            "(--skip-rows N). Otherwise name the separator (--separator ';'), and check that the "
+            "table has more than one column."
         )
     if header is None:
-        _refuse_false_header(grid)
+        _refuse_false_header(grid, account)
     if header is False:
         names = [j + 1 for j in grid.columns]
     else:
@@ -48,14 +48,14 @@ def named(cells: pd.DataFrame, names: Sequence[Any]) -> pd.DataFrame:
     return cells.set_axis(names, axis=1)
 
 
-def find(wanted: Sequence[Any], cells: pd.DataFrame) -> list[str]:
+def find(wanted: Sequence[Any], cells: pd.DataFrame, account: Account) -> list[str]:
     """Return the columns meant. Spacing is ignored, and so is case where that leaves no doubt."""
     found = []
     for given in [wanted] if isinstance(wanted, str) else wanted:
         name = tidy(given)
         alike = [name] if name in cells else [c for c in cells if c.casefold() == name.casefold()]
         if len(alike) != 1:
-            raise ValueError(f"There is no column {given!r}. The columns are {quoted(cells)}.")
+            raise account.refusal(f"There is no column {given!r}. The columns are {quoted(cells)}.")
         found += alike
     return found
 
@@ -71,19 +71,19 @@ def is_total(cells: pd.DataFrame) -> pd.Series:
     return pd.Series(cells.index.isin(foot), cells.index)
 
 
-def _refuse_false_header(grid: pd.DataFrame) -> None:
+def _refuse_false_header(grid: pd.DataFrame, account: Account) -> None:
     """A title or a row of data, taken for the names, would spoil the table without a word."""
     sizes = (grid.head(100) != "").sum(axis=1)
     first, start = sizes.index[0], (sizes > sizes.median() / 2).idxmax()
     if start != first:
-        raise ValueError(
+        raise account.refusal(
             f"Line {first} looks like a title, and the table seems to start on line {start}. Set "
             f"the rows to skip to {start - 1} (--skip-rows {start - 1}). If line {first} does "
             "name the columns, say so (--header)."
         )
     above_numbers = grid.iloc[0][grid.iloc[1].map(looks_numeric) & (grid.iloc[0] != "")]
     if len(above_numbers) and above_numbers.map(looks_numeric).all():
-        raise ValueError(
+        raise account.refusal(
             f"Line {first} holds numbers where the column names should be. If the table has no "
             "header, say so (--no-header): its columns are then called 1, 2, 3 and so on. If "
             "these are the names, say that (--header)."

@@ -90,7 +90,7 @@ def read_table(
     check_choice("task", task, ("auto", "classification", "regression"))
     check_choice("decimal", "." if decimal is None else decimal, (".", ","))
     cells, account = _cells(source, skip_rows, header, separator, encoding, sheet)
-    (target,), drop, text = (layout.find(names, cells) for names in ([target], drop, text))
+    (target,), drop, text = (layout.find(names, cells, account) for names in ([target], drop, text))
     if target in drop:
         raise ValueError(f"{target!r} is the target, so it cannot be left out.")
 
@@ -119,7 +119,7 @@ def read_table(
             account.columns[name] = reason
     X = pd.DataFrame({name: features[name] for name in features if name not in account.columns})
     if X.empty:
-        raise _refusal("No column is left to predict from.", account)
+        raise account.refusal("No column is left to predict from.")
     return Table(X, y, task, describe(X, y, task) + account.sentences(), account.place)
 
 
@@ -150,10 +150,7 @@ def _cells(
         return cells.astype(dict.fromkeys(others, object)), Account("row")
     grid, notes = files.read_grid(source, skip_rows, separator, encoding, sheet)
     account = Account("line", notes)
-    try:
-        return layout.to_columns(grid, header, account), account
-    except ValueError as error:  # The cause may be that the table is on another sheet.
-        raise _refusal(str(error), account) from None
+    return layout.to_columns(grid, header, account), account
 
 
 def _usable_target(y: pd.Series, task: str, account: Account) -> tuple[pd.Series, str]:
@@ -167,10 +164,9 @@ def _usable_target(y: pd.Series, task: str, account: Account) -> tuple[pd.Series
         y = account.leave_out(y, rare, reason)
         _check_enough(y, account)
     if y.nunique() < 2:
-        raise _refusal(
+        raise account.refusal(
             f"The target {y.name!r} is the same in every usable row, so there is nothing to "
-            "predict. Choose another column.",
-            account,
+            "predict. Choose another column."
         )
     return y, task
 
@@ -178,8 +174,4 @@ def _usable_target(y: pd.Series, task: str, account: Account) -> tuple[pd.Series
 def _check_enough(rows: pd.DataFrame | pd.Series, account: Account) -> None:
     if len(rows) < limits.MIN_ROWS:
         problem = f"Only {len(rows)} rows can be used, and a comparison needs {limits.MIN_ROWS}."
-        raise _refusal(f"{problem} Add rows.", account)
-
-
-def _refusal(problem: str, account: Account) -> ValueError:
-    return ValueError(" ".join([problem, *account.sentences()]))
+        raise account.refusal(f"{problem} Add rows.")
