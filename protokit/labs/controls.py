@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from math import log10
+from numbers import Real
 from typing import Any
 
 import ipywidgets as widgets
@@ -43,9 +44,9 @@ def assign(name: str, control: widgets.Widget, value: Any) -> None:
             raise ValueError(f"{name} must be one of {list(control.options)}, but it is {value!r}.")
     elif hasattr(control, "max"):
         low, high = ends(control)
-        slack = 1e-9 * abs(value) if isinstance(value, float) else 0  # 10**log10(v) is not quite v
+        low, high = low - 1e-9 * abs(low), high + 1e-9 * abs(high)  # 10**log10(v) is not quite v
         whole = isinstance(control, widgets.IntSlider)
-        if isinstance(value, str) or not low - slack <= value <= high + slack or whole * value % 1:
+        if not isinstance(value, Real) or not low <= value <= high or whole * value % 1:
             kind = "a whole number" if whole else "a number"
             raise ValueError(
                 f"{name} must be {kind} from {low:g} to {high:g}, but it is {value!r}."

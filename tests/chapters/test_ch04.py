@@ -25,17 +25,19 @@ def test_halves():
 def test_numpy(chapter):
     v = chapter.after("numpy")
     assert v.rbf_features(v.x, v.P, 1)[0] == pytest.approx(np.exp([0, -0.5, -4]))
-    assert (v.rbf_features(v.x, v.P, 1) @ [2, -1, 5] + 0.5).round(2) == 1.98
+    chapter.says(f"approx {(v.rbf_features(v.x, v.P, 1) @ [2, -1, 5]).item() + 0.5:.1f}$")
 
 
-def test_lab_bumps():
-    def fitted_error(sigma):
-        lab = labs.bumps(sigma=sigma)
-        lab.set(sigma=sigma)
+def test_lab_bumps(chapter):
+    def fitted_error(sigma, bumps=4):
+        lab = labs.bumps(sigma=sigma, bumps=bumps)
         lab.controls["fit"].click()
         return float(lab.readout.split()[-1])
 
-    assert fitted_error(0.6) < 0.06 < 0.3 < fitted_error(0.1)
+    chapter.says(
+        f"an error of {fitted_error(0.5):.2f}", f"eight reach {fitted_error(0.5, bumps=8):.2f}"
+    )
+    assert min(fitted_error(0.1), fitted_error(3)) > 3 * fitted_error(0.5)
 
 
 def test_fit(chapter):
@@ -74,6 +76,7 @@ def test_flexibility(chapter):
 def test_digits(chapter):
     v = chapter.after("digits")
     assert min(v.scores["RBF"]) > max(v.scores["linear"])
+    assert v.searches["RBF"].best_params_["penalty"] == min(v.penalties)
     chapter.says(f"from {np.mean(v.scores['linear']):.2f} to {np.mean(v.scores['RBF']):.2f}")
     chapter.says(f"about {pk.kernels.median_heuristic(v.digits.X):.0f} apart")
 

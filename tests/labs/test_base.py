@@ -83,3 +83,7 @@ def test_running_a_cell_again_closes_its_old_lab(monkeypatch):
     second = run("cell", "3")
     assert len(_instances) == count
     assert (bool(other.comm), bool(first.comm), bool(second.comm)) == (True, False, True)
+
+
+def test_a_log_slider_takes_its_own_ends_as_whole_numbers():
+    assert labs.kernel_gallery(sigma=50)["sigma"] == pytest.approx(50)
