@@ -1,5 +1,6 @@
 """Quizzes and practice tasks by chapter, and what to do next, for a terminal or a notebook."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from protokit import markup, progress
@@ -45,41 +46,67 @@ def show_progress() -> Report:
     A question or task counts as done if the latest attempt at it was right.
     """
     saved = progress.load()
-    rows, mend, confirm, unfinished = [], [], [], {}
-    for number, (_, title) in CHAPTERS.items():
-        questions = files.load(number).questions if number in files.names() else ()
+    chapters = [Chapter(number, saved.records) for number in CHAPTERS]
+    mend = [line for chapter in chapters for line in chapter.to_mend()]
+    confirm = [line for chapter in chapters for line in chapter.to_confirm()]
+    # Half-done chapters come first, and then the one after the latest, not one that was skipped.
+    latest = max((chapter.number for chapter in chapters if chapter.started), default="")
+    in_turn = sorted(chapters, key=lambda c: 0 if c.started else 1 if c.number > latest else 2)
+    onward = [step for chapter in in_turn if (step := chapter.next_step())]
+    advice = [*_once(mend)[: MOST_ADVICE - 1], *onward[:1], *_once(confirm)][:MOST_ADVICE]
+    advice = advice or ["Every quiz and practice task is done."]
+    return Report([chapter.row() for chapter in chapters], advice, saved.notice)
+
+
+class Chapter:
+    """The records of a chapter's questions and tasks, with None for each that is untried."""
+
+    def __init__(self, number: str, records: progress.Records) -> None:
+        self.number = number
+        self.questions = files.load(number).questions if number in files.names() else ()
+        self.answers = [records["quiz"].get(f"{number}/{q.id}") for q in self.questions]
         tasks = [task for task in TASKS.values() if task.chapter == number]
-        answers = [saved.records["quiz"].get(f"{number}/{q.id}") for q in questions]
-        attempts = [saved.records["practice"].get(task.id) for task in tasks]
-        at_once = sum(record.first_correct for record in answers if record)
-        first_try = str(at_once) if any(answers) else "-"
-        rows.append((f"{number} {title}", _done(answers), first_try, _done(attempts)))
+        self.attempts = {task.name: records["practice"].get(task.id) for task in tasks}
+        self.started = any([*self.answers, *self.attempts.values()])
 
-        for question, record in zip(questions, answers, strict=True):
-            reread = f'Reread "{question.reread}" in chapter {question.chapter or number}'
-            if record and not record.last_correct:
-                mend.append(f"{reread}, then try quiz {number} again.")
-            elif record and not record.first_correct:
-                confirm.append(f"{reread}: a question on it took more than one try.")
-        for task, record in zip(tasks, attempts, strict=True):
-            if record and not record.last_correct:
-                mend.append(f"Finish {task.name} in practice {number}.")
+    def row(self) -> tuple[str, str, str, str]:
+        at_once = sum(record.first_correct for record in self.answers if record)
+        return (
+            f"{self.number} {CHAPTERS[self.number][1]}",
+            _done(self.answers),
+            str(at_once) if any(self.answers) else "-",
+            _done(list(self.attempts.values())),
+        )
 
-        started = any(answers + attempts)
-        untried = [task.name for task, record in zip(tasks, attempts, strict=True) if not record]
-        if not all(answers):
-            step = (
-                "Answer the rest of quiz {0}." if any(answers) else "Take chapter {0} and its quiz."
-            )
-            unfinished[step.format(number)] = started
-        elif untried:
-            unfinished[f"Try {', '.join(untried)} in practice {number}."] = started
+    def to_mend(self) -> Iterator[str]:
+        for reread, record in self._sections():
+            if not record.last_correct:
+                yield f"{reread}, then try quiz {self.number} again."
+        for name, attempt in self.attempts.items():
+            if attempt and not attempt.last_correct:
+                yield f"Finish {name} in practice {self.number}."
 
-    # Someone who has skipped a chapter is not sent back to it while another is half done.
-    onward = [step for step, started in unfinished.items() if started] or list(unfinished)
-    mend = list(dict.fromkeys(mend))[: MOST_ADVICE - 1]
-    advice = [*mend, *onward[:1], *dict.fromkeys(confirm)][:MOST_ADVICE]
-    return Report(rows, advice or ["Every quiz and practice task is done."], saved.notice)
+    def to_confirm(self) -> Iterator[str]:
+        for reread, record in self._sections():
+            if record.last_correct and not record.first_correct:
+                yield f"{reread}: a question on it took more than one try."
+
+    def next_step(self) -> str:
+        if self.answers and not any(self.answers):
+            return f"Take chapter {self.number} and its quiz."
+        if not all(self.answers):
+            return f"Answer the rest of quiz {self.number}."
+        untried = [name for name, record in self.attempts.items() if not record]
+        return f"Try {', '.join(untried)} in practice {self.number}." if untried else ""
+
+    def _sections(self) -> Iterator[tuple[str, Record]]:
+        for q, record in zip(self.questions, self.answers, strict=True):
+            if record:
+                yield f'Reread "{q.reread}" in chapter {q.chapter or self.number}', record
+
+
+def _once(lines: list[str]) -> list[str]:
+    return list(dict.fromkeys(lines))
 
 
 def _done(records: list[Record | None]) -> str:

@@ -1,6 +1,7 @@
 """Practice for chapter 02."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -107,7 +108,7 @@ for power, diagnosis in {
     1: "You weighted by the distance, which favors far neighbors. The weight is 1/d.",
     -2: "You weighted by 1/d², with the squared distance where the distance belongs.",
 }.items():
-    weighted_knn.mistake(diagnosis, lambda *case, power=power: _weighted(*case, power=power))
+    weighted_knn.mistake(diagnosis, partial(_weighted, power=power))
 weighted_knn.mistake(
     "You divided the weighted sum by k. Divide by the sum of the weights.",
     lambda X, y, q, k: (y[_neighbors(X, q, k)] / pk.nearest(X, q, k)[0]).mean(axis=1),

@@ -70,7 +70,7 @@ def _draw_scores(ax: Axes, line: tuple[Floats, float], mu0: Floats, mu1: Floats)
     draw=_draw_scores,
 )
 def centroid_line(mu0: Floats, mu1: Floats) -> tuple[Floats, float]:
-    return mu1 - mu0, (mu0 @ mu0 - mu1 @ mu1) / 2
+    return mu1 - mu0, (np.sum(mu0**2) - np.sum(mu1**2)) / 2
 
 
 for scale in (1, 2):

@@ -73,7 +73,7 @@ def rbf_ridge(
     return w, y.mean() - w @ Phi.mean(axis=0)
 
 
-def _solve(Phi: Floats, y: Floats, penalty: float) -> Floats:
+def _solve(Phi: Floats, y: Floats, penalty: float) -> np.ndarray:
     return np.linalg.solve(Phi.T @ Phi + penalty * np.eye(Phi.shape[1]), Phi.T @ y)
 
 

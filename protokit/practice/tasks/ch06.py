@@ -28,7 +28,8 @@ from protokit.validation import Floats
 def three_kernels(
     x: Floats, z: Floats, degree: int, c: float, sigma: float
 ) -> tuple[float, float, float]:
-    return x @ z, (x @ z + c) ** degree, np.exp(-np.sum((x - z) ** 2) / (2 * sigma**2))
+    dot, squared = np.dot(x, z), np.sum((x - z) ** 2)
+    return dot, (dot + c) ** degree, np.exp(-squared / (2 * sigma**2))
 
 
 three_kernels.mistake(

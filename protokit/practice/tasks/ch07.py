@@ -11,7 +11,7 @@ from protokit.validation import Floats
 
 
 def quadratic(x: Floats, z: Floats) -> float:
-    return (x @ z + 1) ** 2
+    return float(x @ z + 1) ** 2
 
 
 def gaussian(x: Floats, z: Floats) -> float:
@@ -84,13 +84,14 @@ def is_psd(G: Floats) -> bool:
     return bool(symmetric and np.linalg.eigvalsh(G).min() >= -tolerance)
 
 
-is_psd.mistake(
-    "You tested the entries. PSD is about eigenvalues, and neither implies the other.",
-    lambda G: (G >= 0).all(),
-)
-is_psd.mistake(
-    "You did not test symmetry.", lambda G: np.linalg.eigvalsh(G).min() >= -1e-10 * np.abs(G).max()
-)
+ENTRIES = "You tested the entries. PSD is about eigenvalues, and neither implies the other."
+is_psd.mistake(ENTRIES, lambda G: (G >= 0).all())
+is_psd.mistake(ENTRIES, lambda G: (G >= 0).all() and np.allclose(G, G.T))
+for fixed, relative in [(0, 1e-10), (1e-9, 0), (0, 0)]:
+    is_psd.mistake(
+        "You did not test symmetry.",
+        lambda G, a=fixed, r=relative: np.linalg.eigvalsh(G).min() >= -a - r * np.abs(G).max(),
+    )
 is_psd.mistake(
     "You allow nothing for rounding, which turns eigenvalues of 0 into tiny negative ones.",
     lambda G: is_psd((G + G.T) / 2) and np.linalg.eigvalsh(G).min() >= 0 and np.allclose(G, G.T),
@@ -102,7 +103,7 @@ is_psd.mistake(
 
 
 def sigmoid(x: Floats, z: Floats) -> float:
-    return np.tanh(x @ z)
+    return float(np.tanh(x @ z))
 
 
 def box_window(x: Floats, z: Floats) -> float:

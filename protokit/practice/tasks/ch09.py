@@ -27,7 +27,7 @@ from protokit.validation import Floats, Ints
 )
 def mahalanobis(x: Floats, z: Floats, S: Floats) -> float:
     diff = x - z
-    return np.sqrt(diff @ np.linalg.solve(S, diff))
+    return float(np.sqrt(diff @ np.linalg.solve(S, diff)))
 
 
 mahalanobis.mistake("This is the squared distance.", lambda *case: mahalanobis(*case) ** 2)
@@ -162,7 +162,7 @@ for columns, scale, own, diagnosis in [
         3,
         True,
         True,
-        "The spread is in. Two faults remain: a column, and whose statistics are used.",
+        "The spread is in. Two faults remain: a column, and the test scaling.",
     ),
     (2, False, True, "The identifier is out. Two faults remain, both in the scaling."),
     (3, False, False, "The right mean is used. Two faults remain: a column, and the units."),

@@ -1,5 +1,6 @@
 """Practice for chapter 10."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -60,7 +61,7 @@ fourier_features.mistake(
 
 
 def _timings(rng: Generator) -> Iterator[Case]:
-    yield floats(100, 200, 300), floats(3, 5, 7), 12.51
+    yield floats(100, 200, 300), floats(3, 5, 7), 12.515
     yield floats(100, 200, 300), floats(3, 5, 7), 0.49
     for budget in (4.0, 25.0, 60.0):
         sizes = floats(50, 100, 200, 400, 800)
@@ -75,19 +76,29 @@ def _timings(rng: Generator) -> Iterator[Case]:
     ],
     explanation="Each landmark costs one kernel value, so time is a straight line in $M$, but "
     "not one through the origin: some work is done however small the model is.",
-    # A budget that is met exactly may round either way.
-    accept=lambda M, sizes, times, budget: any(
-        landmarks_within(sizes, times, budget + slack) == M for slack in (-1e-9, 1e-9)
-    ),
 )
 def landmarks_within(sizes: Floats, times: Floats, budget: float) -> int:
     slope, overhead = np.polyfit(sizes, times, 1)
     return max(0, int((budget - overhead) / slope))
 
 
+def _size_at(sizes: Floats, times: Floats, budget: float) -> float:
+    slope, overhead = np.polyfit(sizes, times, 1)
+    return (budget - overhead) / slope
+
+
+for round_down in (int, math.floor):
+    landmarks_within.mistake(
+        "The overhead alone is over this budget, and you returned a negative size. Return 0.",
+        lambda *case, round_down=round_down: round_down(_size_at(*case)),
+    )
 landmarks_within.mistake(
-    "The overhead alone is over this budget, and you returned a negative size. Return 0.",
-    lambda sizes, times, budget: np.floor(np.polyval(np.polyfit(times, sizes, 1), budget) + 1e-9),
+    "You rounded to the nearest whole number, which can go over the budget. Round down.",
+    lambda *case: max(0, round(_size_at(*case))),
+)
+landmarks_within.mistake(
+    "You rounded up, which goes over the budget. Round down.",
+    lambda *case: landmarks_within(*case) and landmarks_within(*case) + 1,
 )
 landmarks_within.mistake(
     "You left out the overhead, which uses up part of the budget.",

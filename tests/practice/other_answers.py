@@ -1,0 +1,224 @@
+"""A second right answer to every task, sharing no code with the first.
+
+They use loops and lists, other libraries, and the other side of every tie.
+"""
+
+import itertools
+import math
+import statistics
+from collections import Counter
+
+import numpy as np
+import scipy.linalg
+import scipy.ndimage
+from scipy.spatial.distance import cdist
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import LeaveOneOut
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+
+def distance(x, z):
+    return math.dist(x, z)
+
+
+def all_distances(X, Z):
+    return [[math.dist(x, z) for z in Z] for x in X]
+
+
+def one_nn(X, y, queries):
+    return y[::-1][cdist(queries, X[::-1]).argmin(axis=1)].tolist()
+
+
+def standardize(X_train, X_test):
+    scaler = StandardScaler().fit(X_train)
+    return [scaler.transform(X_train), scaler.transform(X_test)]
+
+
+def knn_vote(X, y, queries, k):
+    ballots = [Counter(y[np.argsort(row)[:k]].tolist()) for row in cdist(queries, X)]
+    return [max((count, label) for label, count in votes.items())[1] for votes in ballots]
+
+
+def weighted_knn(X, y, queries, k):
+    return KNeighborsRegressor(k, weights="distance").fit(X, y).predict(queries)
+
+
+def validation_errors(X, y, X_val, y_val, ks):
+    return [1 - KNeighborsClassifier(k).fit(X, y).score(X_val, y_val) for k in ks]
+
+
+def leave_one_out_k(X, y, ks):
+    def right(k):
+        folds = LeaveOneOut().split(X)
+        return sum(knn_vote(X[rest], y[rest], X[i], k)[0] == y[i[0]] for rest, i in folds)
+
+    return max(reversed(ks), key=right)
+
+
+def centroids(X, y):
+    classes = range(max(y) + 1)
+    return [[statistics.fmean(column[y == c]) for column in X.T] for c in classes]
+
+
+def centroid_line(mu0, mu1):
+    w = 7 * (mu1 - mu0)
+    return list(w), -w @ (mu0 + mu1) / 2
+
+
+def kmeans_step(X, P):
+    groups = [[] for _ in P]
+    for x in X:
+        groups[min(range(len(P)), key=lambda j: math.dist(x, P[j]))].append(x)
+    return [sum(group) / len(group) if group else p for group, p in zip(groups, P, strict=True)]
+
+
+def lvq_step(P, labels, x, label, rate):
+    j = cdist([x], P).argmin()
+    share = rate if labels[j] == label else -rate
+    return [(1 - share) * p + share * x if i == j else p for i, p in enumerate(P)]
+
+
+def rbf_features(X, P, sigma):
+    return [[math.exp(-0.5 * (math.dist(x, p) / sigma) ** 2) for p in P] for x in X]
+
+
+def rbf_ridge(X, y, P, sigma, penalty):
+    model = Ridge(penalty).fit(rbf_features(X, P, sigma), y)
+    return model.coef_, model.intercept_
+
+
+def choose_sigma(X, y, X_val, y_val, P, sigmas):
+    def score(sigma):
+        model = Ridge(0.01).fit(rbf_features(X, P, sigma), y)
+        return model.score(rbf_features(X_val, P, sigma), y_val)
+
+    return max(sigmas, key=score)
+
+
+def quadratic_map(X):
+    return [[a * a, a * b, b * a, b * b] for a, b in X.tolist()]
+
+
+def kernel_predict(kernel, X, alpha, b, queries):
+    return [b + sum(alpha * column) for column in kernel(X, queries).T]
+
+
+def kernel_perceptron(kernel, X, y, passes):
+    counts = np.zeros(len(X), dtype=int)
+    for i in list(range(len(X))) * passes:
+        score = (counts * y) @ (kernel(X, X[[i]])[:, 0] + 1)
+        counts[i] += np.sign(score) != y[i]
+    return counts * y, counts @ y
+
+
+def kernel_ridge(kernel, X, y, penalty):
+    inverse = np.linalg.inv(kernel(X) + penalty * np.eye(len(X)))
+    b = (inverse @ y).sum() / inverse.sum()
+    return inverse @ (y - b), b
+
+
+def three_kernels(x, z, degree, c, sigma):
+    dot = sum(x * z)
+    return np.array([dot, pow(dot + c, degree), math.exp(-((math.dist(x, z) / sigma) ** 2) / 2)])
+
+
+def sigma_to_gamma(sigma):
+    return 0.5 / sigma / sigma
+
+
+def median_heuristic(X):
+    return statistics.median(math.dist(x, z) for x, z in itertools.permutations(X, 2))
+
+
+def grid_search(X, y, X_val, y_val, sigmas, penalties):
+    def error(pair):
+        def kernel(A, B=X):
+            return np.array(rbf_features(A, B, pair[0]))
+
+        alpha, b = kernel_ridge(kernel, X, y, pair[1])
+        return math.dist(kernel(X_val) @ alpha + b, y_val)
+
+    return list(min(itertools.product(sigmas, penalties), key=error))
+
+
+def gram_matrix(similarity, X):
+    return cdist(X, X, similarity)
+
+
+def is_psd(G):
+    G = G / np.linalg.norm(G)
+    return np.allclose(G, G.T) and all(np.linalg.eigvals(G).real > -1e-8)
+
+
+def counterexample(similarity, X):
+    values, vectors = np.linalg.eig(gram_matrix(similarity, X))
+    return list(-3 * vectors[:, values < -1e-9].real.sum(axis=1))
+
+
+def features_from_gram(G):
+    U, s, _ = np.linalg.svd(G)
+    return (U * s**0.5)[:, s > 1e-9]
+
+
+def margin(w, b, X, y):
+    return min(label * (w @ x + b) / math.hypot(*w) for x, label in zip(X, y, strict=True))
+
+
+def hinge_objective(w, b, X, y, C):
+    scores = [label * (w @ x + b) for x, label in zip(X, y, strict=True)]
+    return 0.5 * sum(w**2) + sum(C * (1 - score) for score in scores if score < 1)
+
+
+def svm_decision(kernel, X, y, a, b, queries):
+    return list((a * y) @ kernel(X, queries) + b)
+
+
+def pair_update(G, y, alpha, i, j, C):
+    """The lowest of the allowed points, out of the parabola's bottom and the four limits."""
+    d = np.zeros(len(y))
+    d[[i, j]] = 1, -1
+    steps = [d @ (y - G @ alpha) / (d @ G @ d)]
+    steps += [(end - alpha[m]) * d[m] for m in (i, j) for end in (0, C * y[m])]
+    points = [alpha + t * d for t in steps]
+    allowed = [a for a in points if np.all(abs(y * a - C / 2) <= C / 2 + 1e-12)]
+    return min(allowed, key=lambda a: a @ G @ a / 2 - y @ a)
+
+
+def mahalanobis(x, z, S):
+    return cdist([x], [z], "mahalanobis", VI=np.linalg.inv(S)).item()
+
+
+def shift_distance(A, B):
+    shifts = itertools.product((-1, 0, 1), repeat=2)
+    return min(np.linalg.norm(A - scipy.ndimage.shift(B, shift, order=0)) for shift in shifts)
+
+
+def spectrum_kernel(s, t, n):
+    pieces = [t[end - n : end] for end in range(n, len(t) + 1)]
+    return sum(pieces.count(s[end - n : end]) for end in range(n, len(s) + 1))
+
+
+def mended_pipeline(X_train, y_train, X_test):
+    model = make_pipeline(StandardScaler(), KNeighborsClassifier(3))
+    return model.fit(X_train[:, :-1], y_train).predict(X_test[:, :-1])
+
+
+def gram_gigabytes(N):
+    return N * N / 125_000_000
+
+
+def fourier_features(X, W, offsets, sigma):
+    waves = [np.cos(X @ w / sigma + beta) for w, beta in zip(W.T, offsets, strict=True)]
+    return np.transpose(waves) / math.sqrt(len(waves) / 2)
+
+
+def landmarks_within(sizes, times, budget):
+    slope, overhead = statistics.linear_regression(sizes, times)
+    return next(M for M in itertools.count() if overhead + slope * (M + 1) > budget)
+
+
+def nystrom_features(kernel, X, P):
+    P = np.unique(P, axis=0)
+    return scipy.linalg.solve_triangular(np.linalg.cholesky(kernel(P)), kernel(P, X), lower=True).T

@@ -1,0 +1,132 @@
+"""The practice notebooks are in step with the tasks, untouched and solved."""
+
+import ast
+import re
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pytest
+
+from protokit import course, practice, progress
+from protokit.chapters import CHAPTERS
+from protokit.labs.base import Lab
+from protokit.practice import view
+from protokit.practice.checker import Trial, find_fault
+from protokit.practice.tasks import TASKS
+from tests.practice import other_answers
+
+FOLDER = Path(__file__).parents[2] / "exercises/practice"
+NUMBERS = [f"{number:02}" for number in range(1, 11)]
+WITH_LAB = {"02", "05", "06", "07", "10"}
+each_notebook = pytest.mark.parametrize("number", NUMBERS)
+
+
+def cells(number, kind):
+    notebook = nbformat.read(FOLDER / f"{CHAPTERS[number][0]}.ipynb", as_version=4)
+    return [cell for cell in notebook.cells if cell.cell_type == kind]
+
+
+def tasks(number):
+    return [task for task in TASKS.values() if task.chapter == number]
+
+
+def stub(task):
+    return f"def {task.name}({', '.join(task.parameters)}):\n    raise NotImplementedError"
+
+
+@pytest.fixture
+def run(monkeypatch):
+    """Run a notebook with its stubs replaced. Return its variables and what it displayed."""
+
+    def run(number, answer=stub):
+        shown = []
+        monkeypatch.setattr(practice, "display", shown.append)
+        monkeypatch.setattr("protokit.plots.figures.display", lambda data, **_: shown.append(data))
+        names = {"display": shown.append, "other_answers": other_answers}
+        for cell in cells(number, "code"):
+            source = cell.source
+            for task in tasks(number):
+                source = source.replace(stub(task), answer(task))
+            exec(source, names)
+        return names, shown
+
+    return run
+
+
+def verdicts(shown):
+    return [card.text.split(".")[0] for card in shown if isinstance(card, view.Card)]
+
+
+def test_the_learner_gets_the_ten_notebooks_and_no_others(tmp_path):
+    course.copy_course(tmp_path / "mine")
+    copied = sorted(path.stem for path in (tmp_path / "mine/exercises/practice").iterdir())
+    assert copied == [CHAPTERS[number][0] for number in NUMBERS]
+
+
+@each_notebook
+def test_untouched_it_says_not_attempted_and_saves_nothing(number, run):
+    _, shown = run(number)
+    assert verdicts(shown) == [f"{task.name}: not attempted" for task in tasks(number)]
+    assert progress.load().records["practice"] == {}
+
+
+@each_notebook
+@pytest.mark.parametrize(
+    "answer",
+    [lambda task: view.listing(task.solution), lambda t: f"{t.name} = other_answers.{t.name}"],
+    ids=["pasted solutions", "other answers"],
+)
+def test_solved_it_passes_and_puts_the_answers_to_use(number, answer, run, capsys):
+    _, shown = run(number, answer)
+    assert verdicts(shown) == [f"{task.name}: right" for task in tasks(number)]
+    printed = capsys.readouterr().out
+    assert "Still to solve" not in printed
+    if number == "07":
+        assert "vᵀGv = -" in printed
+    elif number == "09":
+        assert printed.count("accuracy") == 3
+    elif number in WITH_LAB:
+        assert isinstance(shown[-1], Lab)
+        assert shown[-1].readout.startswith(("Your kernel", "Training error"))
+    else:
+        assert "image/png" in shown[-1]
+    if number == "08":
+        yours, ours = map(float, re.findall(r"-[\d.]+", printed))
+        assert yours == pytest.approx(ours, rel=0.01)
+
+
+@each_notebook
+def test_each_example_is_true(number, run):
+    names, _ = run(number)
+    text = "\n".join(cell.source for cell in cells(number, "markdown"))
+    examples = re.findall(r"```python\n(.*?)\n# ([^\n]*)\n```", text, flags=re.DOTALL)
+    for task, (code, stated) in zip(tasks(number), examples, strict=True):
+        calls, stated = [], ast.literal_eval(stated)
+        note = f"def {task.name}({', '.join(task.parameters)}): calls.append(locals())"
+        exec(f"{note}\n{code}", names | {"calls": calls})
+        case = tuple(calls[0][name] for name in task.parameters)
+        if find_fault(task, Trial(case, stated)):  # It may be rounded to three decimals.
+            np.testing.assert_allclose(stated, task(*case), atol=5e-4)
+
+
+@each_notebook
+def test_form(number):
+    text = "\n".join(cell.source for cell in cells(number, "markdown"))
+    levels = re.findall(r"^## \d\. .* \((warm-up|medium|hard)\)$", text, flags=re.MULTILINE)
+    assert len(levels) == len(tasks(number)) <= text.count("$$") / 2
+    assert levels == sorted(levels, key=["warm-up", "medium", "hard"].index)
+    assert (levels[0], levels[-1]) == ("warm-up", "hard")
+    links = re.findall(r"\]\(\.\./\.\./notebooks/(\w+)\.ipynb\)", text)
+    assert CHAPTERS[number][0] in links
+    assert set(links) <= {name for name, _ in CHAPTERS.values()}
+    for cell in cells(number, "code"):
+        assert not cell.outputs
+        assert cell.execution_count is None
+
+
+@each_notebook
+def test_the_chapter_links_here(number):
+    name = f"{CHAPTERS[number][0]}.ipynb"
+    chapter = (FOLDER / "../../notebooks" / name).read_text(encoding="utf-8")
+    assert f"](../exercises/practice/{name})" in chapter
