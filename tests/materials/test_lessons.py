@@ -2,9 +2,11 @@
 
 import re
 from itertools import pairwise
+from math import isclose, log10
 from pathlib import Path
 
 import ipywidgets as widgets
+import numpy as np
 import pytest
 
 from protokit import labs
@@ -40,6 +42,29 @@ def slide_titles(number):
     return [cell.source.splitlines()[0].lstrip("# ") for cell in starts]
 
 
+def open_lab(number, call):
+    """Open a lab as its chapter does, with any function that the chapter writes for it."""
+    names = {"labs": labs, "np": np}
+    for cell in cells(number):
+        if (defined := re.match(r"def (\w+)", cell.source)) and f"({defined[1]})" in call:
+            exec(cell.source, names)
+    lab = eval(call, names)
+    snap(lab)
+    return lab
+
+
+def snap(lab):
+    """Move each slider to its nearest step, as the browser does with any value that it is given."""
+    for name, control in lab.controls.items():
+        if isinstance(control, widgets.FloatSlider | widgets.FloatLogSlider):
+            log = isinstance(control, widgets.FloatLogSlider)
+            place = log10(control.value) if log else control.value
+            place = control.min + control.step * round((place - control.min) / control.step)
+            place = min(place, control.max)
+            if not isclose(value := 10**place if log else place, control.value, abs_tol=1e-12):
+                lab.set(**{name: value})
+
+
 def perform(lab, step):
     """Do one step of a demonstration, finding the controls by the labels on the screen."""
     controls = {getattr(c, "description", ""): c for c in lab.children[0].children}
@@ -59,6 +84,7 @@ def perform(lab, step):
         else:
             value = float(text.replace("−", "-"))
         lab.set(**{name: value})
+    snap(lab)
 
 
 @each_chapter
@@ -67,7 +93,7 @@ def test_each_demonstration_gives_the_read_out_that_the_plan_promises(number):
     opened = [cell.source for cell in cells(number) if cell.source.startswith("labs.")]
     assert parts[1::2] == opened
     for call, text in zip(parts[1::2], parts[2::2], strict=True):
-        lab = eval(call, {"labs": labs})
+        lab = open_lab(number, call)
         assert len(rows(text)) >= 2
         for steps, promised, _ in rows(text):
             for step in steps.split("; ") if steps != "as it opens" else []:

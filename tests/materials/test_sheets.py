@@ -1,5 +1,6 @@
 import shutil
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
@@ -60,3 +61,11 @@ def test_refuses_two_quizzes_of_one_name(teach, tmp_path, awkward_quiz):
 def test_names_the_extra_when_a_package_is_missing():
     with pytest.raises(ValueError, match=r"pip install .*\[teach\]"):
         site.package("not_installed")
+
+
+def test_the_quiz_in_the_teaching_guide_can_be_exported(teach, tmp_path):
+    guide = (Path(__file__).parents[2] / "docs/teaching.md").read_text(encoding="utf-8")
+    quiz = tmp_path / "week2.toml"
+    quiz.write_text(guide.split("```toml\n")[1].split("```")[0], encoding="utf-8")
+    teach("quiz", tmp_path / "out", "--only", quiz)
+    assert "0.125 ± 0.005" in (tmp_path / "out/week2-key.html").read_text(encoding="utf-8")
