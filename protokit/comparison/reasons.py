@@ -59,7 +59,7 @@ def explain_rows(
             rest = f" and {len(used) - TOP} more" if len(used) > TOP else ""
             return f"It rests on {', '.join(listed)}{rest}."
         listed = [
-            f"{t:+,.5g} from {name}" for name, t in zip(names, why.contributions, strict=False)
+            f"{_signed(t)} from {name}" for name, t in zip(names, why.contributions, strict=False)
         ]
         return (
             f"Its score adds up {len(used):,} weighted similarities, which may largely cancel. "
@@ -90,8 +90,14 @@ def _largest_terms(model: Any, preparation: ColumnTransformer, x: Floats, predic
         w = w[c] if w.ndim == 2 else w if c else -w
     names = [name.partition("__")[2] for name in preparation.get_feature_names_out()]
     terms = w * x
-    listed = ", ".join(f"{names[j]!r} {terms[j]:+.3g}" for j in np.argsort(-np.abs(terms))[:TOP])
+    listed = ", ".join(
+        f"{names[j]!r} {_signed(terms[j])}" for j in np.argsort(-np.abs(terms))[:TOP]
+    )
     return f"The largest terms of its score are {listed}."
+
+
+def _signed(term: float) -> str:
+    return f"{term:+,.0f}" if 100 <= abs(term) < 1e12 else f"{term:+.3g}"
 
 
 def _short(value: Any) -> str:

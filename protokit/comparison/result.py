@@ -8,6 +8,9 @@ import pandas as pd
 from protokit.comparison.scores import ERROR
 from protokit.markup import plain
 
+# JupyterLab spaces out the tables of a cell's output, but not those in a widget or a saved page.
+STYLE = "<style>.pk-report :is(th, td) { padding: 0.15em 0.6em; text-align: right }</style>"
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Comparison:
@@ -70,11 +73,11 @@ class Comparison:
             if isinstance(content, pd.DataFrame):
                 shown = content.map(_safe).rename(index=_safe, columns=_safe)
                 with pd.option_context("display.max_colwidth", None):
-                    parts.append(shown.to_html(escape=False, border=0) + image)
+                    parts.append(shown.to_html(escape=False, border=0, classes="pk-report") + image)
                 image = ""  # it follows the first table
             else:
                 parts.append(f"<ul>{''.join(f'<li>{plain(line)}</li>' for line in content)}</ul>")
-        return f"<div>{''.join(parts)}</div>"
+        return f"<div>{STYLE}{''.join(parts)}</div>"
 
     def _sections(self) -> list[tuple[str, list[str] | pd.DataFrame]]:
         better = "lower" if self.measure == ERROR else "higher"

@@ -63,7 +63,7 @@ class CompareTableLab(Lab):
             control.observe(lambda _: self._update(self._list_columns), "value")
         options = widgets.HBox([*self.reading.values()]).add_class("pk-controls")
         folds = widgets.Accordion([options, self.report], titles=["Reading options", "Full report"])
-        folds.layout.width = "100%"
+        folds.layout.width = "calc(100% - 4px)"  # less its margins
         self.children = [*self.children, folds]
 
     def make_controls(self) -> dict[str, widgets.Widget]:
@@ -94,9 +94,7 @@ class CompareTableLab(Lab):
 
     def backdrop(self) -> Figure:
         if self.result and self._compared == self["target"]:
-            self._message = " ".join(
-                [f"Winner: {self.result.winner}.", *self.result._verdict()[1:]]
-            )
+            self._message = " ".join(self.result._verdict())
             self._readable = True
             self.report.value = self.result._html()
             return picture.picture(self.result)
@@ -108,7 +106,12 @@ class CompareTableLab(Lab):
             self._readable = False
             self._message, self.report.value = f"{self.name}: {error}", ""
             ax.set_axis_off()
-            ax.text(0.5, 0.5, "This cannot be compared yet. See below.", ha="center")
+            ax.text(
+                0.5,
+                0.5,
+                "Not read yet: see the message and the reading options below.",
+                ha="center",
+            )
             return fig
         self._message = f"{self.name}: {table.notes[0]} Task: {table.task}. Press Compare."
         if any(note.startswith("Left out") for note in table.notes):

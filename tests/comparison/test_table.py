@@ -144,6 +144,12 @@ def test_one_bad_cell_does_not_turn_numbers_into_text(cell):
     assert "count" not in read(lines, drop="count").X
 
 
+def test_a_parser_error_counts_the_skipped_lines():
+    with pytest.raises(ValueError, match="in line 28, saw 5"):
+        read(["A title", "", *LINES, "1,,2,Oslo,a"], skip_rows=2)
+    assert read(["A title", "", *LINES], skip_rows=2).X.index[0] == 4
+
+
 @pytest.mark.parametrize("cell", ["", "NA", "?", "-", "#N/A", "n/a", "NULL"])
 def test_gaps_stay_gaps(cell):
     table = read([*LINES, f"{cell},3,Oslo,a"])

@@ -17,11 +17,12 @@ _DATE = re.compile(
 
 def unusable(column: pd.Series) -> str:
     """Give the reason, if there is one, not even to read a column."""
-    if is_gap(column).all():
+    filled = column[~is_gap(column)]
+    if filled.empty:
         return "it is empty"
     if _IDENTIFIER.fullmatch(str(column.name)) and column.nunique() > len(column) / 2:
         return "an identifier, by its name"
-    if _holds_dates(column):
+    if _are_dates(filled.head(200)):
         return "dates or times (turn them into numbers, such as the month, to use them)"
     return ""
 
@@ -41,8 +42,7 @@ def uninformative(values: pd.Series) -> str:
     return ""
 
 
-def _holds_dates(column: pd.Series) -> bool:
-    """Tell whether most of a column's values are dates or times."""
-    sample = column[~is_gap(column)].head(200)
+def _are_dates(sample: pd.Series) -> bool:
+    """Tell whether most of the values are dates or times."""
     dates = [isinstance(c, date | time | timedelta) or _DATE.fullmatch(str(c)) for c in sample]
     return sum(map(bool, dates)) > len(dates) / 2

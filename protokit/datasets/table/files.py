@@ -78,10 +78,9 @@ def _read_text(data: bytes, skip_rows: int, separator: str | None, encoding: str
         ) from None
     except (pd.errors.ParserError, pd.errors.EmptyDataError, csv.Error) as error:
         raise ValueError(
-            f"The file cannot be split into a table that starts on line {skip_rows + 1}: {error}. "
-            "If a title or an empty line stands above the table, skip it (--skip-rows N). "
-            "Otherwise look for a doubled separator or a stray quotation mark, or name the "
-            "separator (--separator ';')."
+            f"The file cannot be split into cells: {error}. Look for a doubled separator or a "
+            "stray quotation mark. If a title or an empty line stands above the table, skip it "
+            "(--skip-rows N). If neither helps, name the separator (--separator ';')."
         ) from None
     # A first line such as `1,5;2,5` or `mass, kg;age` may have been split at the wrong mark.
     if separator is None and (left := [c for c in grid.iloc[0] if set(c or "") & set(";|\t")]):

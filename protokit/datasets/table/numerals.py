@@ -13,6 +13,7 @@ from protokit.datasets.table.cells import GAPS, is_gap
 NUMERIC_GAPS = GAPS | {"-", "--", "–", "—", ".", "none", "missing", "n.a.", "#div/0!", "#value!"}
 LARGEST = 1e100  # squared distances must not overflow
 
+_PLAIN = {mark: re.compile(rf"-?\d+(?:[{mark}]\d+)?") for mark in ".,"}
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|(?:USD|EUR|GBP|CHF)\s)"
 _PARTS = re.compile(
     rf"(?P<sign>[-+]?)\s*(?P<before>{_CURRENCY}?)\s*(?P<digits>[-+]?[.,]?\d(?:[\d.,'’\s]*\d)?"
@@ -33,15 +34,18 @@ def as_numbers(column: pd.Series, mark: str, place: str) -> pd.Series | None:
         numbers = column.astype(float)
     elif _mostly_numbers(column):
         filled = column[~is_gap(column, NUMERIC_GAPS)]
-        parsed = {cell: _parse(cell, mark) for cell in filled.unique()}
+        parsed = pd.DataFrame(
+            [_parse(cell, mark) or (np.nan, None) for cell in filled.tolist()],
+            filled.index,
+            ["value", "unit"],
+        )
         # "12 kg" and "15 kg" are numbers, and so is 0 among them, but "12 kg" and "15 g" are not.
-        units = filled.map({cell: found[1] for cell, found in parsed.items() if found})
-        unit = units[filled.map({c: bool(f and f[0]) for c, f in parsed.items()})].mode().get(0, "")
-        values = {c: f[0] for c, f in parsed.items() if f and (f[1] == unit or f == (0, ""))}
-        if len(values) < len(parsed):
-            row = filled.index[~filled.isin(list(values))][0]
+        usual = parsed["unit"][parsed["value"] != 0].mode().get(0, "")
+        sound = (parsed["unit"] == usual) | ((parsed["unit"] == "") & (parsed["value"] == 0))
+        if not sound.all():
+            row = sound.idxmin()
             raise ValueError(_not_a_number(column.name, f"{place} {row}", filled[row], mark))
-        numbers = filled.map(values).astype(float).reindex(column.index)
+        numbers = parsed["value"].reindex(column.index)
     else:
         return None
     if (huge := numbers.index[numbers.abs() > LARGEST]).size:
@@ -91,7 +95,8 @@ def _not_a_number(name: Any, where: str, cell: Any, mark: str) -> str:
 
 def _mostly_numbers(column: pd.Series) -> bool:
     """Count by rows and by different values, so that neither a typo nor a common word decides."""
-    counts = column[~is_gap(column, NUMERIC_GAPS)].value_counts().head(2000)
+    counts = column.value_counts().head(2000)
+    counts = counts[~is_gap(counts.index.to_series(), NUMERIC_GAPS).to_numpy()]
     found = [_parse(cell, ".") or _parse(cell, ",") for cell in counts.index]
     units = [number[1] for number in found if number]
     if "" not in units and len(set(units)) > len(units) / 2:
@@ -106,6 +111,8 @@ def _parse(cell: Any, mark: str) -> tuple[float, str] | None:
     """Return a cell's value and its unit, such as "%" or "", or None if it is not a number."""
     if not isinstance(cell, str):
         return (float(cell), "") if isinstance(cell, Real) and not isinstance(cell, bool) else None
+    if _PLAIN[mark].fullmatch(cell):  # Nearly every cell is like this, and the rest is slow.
+        return float(cell.replace(",", ".")), ""
     text = cell.strip().lstrip("'").replace("−", "-")
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus sign
         text = f"-{text[1:-1]}"
