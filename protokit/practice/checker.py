@@ -88,7 +88,7 @@ def find_fault(task: Task, trial: Trial) -> str:
     if trial.changed:
         return (
             f"Your function changed its input `{trial.changed}`, which would damage the caller's "
-            f"data. Work on `{trial.changed}.copy()`, or avoid `-=` and `[…] =` on it."
+            f"data. Work on `{trial.changed}.copy()`, since `+=`, `-=` and `[…] =` overwrite."
         )
     wanted = task(*trial.case)
     if fault := find_wrong_form(trial.result, wanted, any_width=task.any_width):

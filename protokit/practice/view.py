@@ -132,9 +132,10 @@ def _assignment(name: str, value: Any) -> str:
 
 def _value(value: Any) -> str:
     if isinstance(value, tuple):
-        return ",\n".join(map(_value, value)) or "()"
+        return ",\n\n".join(map(_value, value)) or "()"
     if isinstance(value, list):
-        return f"[{', '.join(map(_value, value))}]"
+        between = ",\n " if value and isinstance(value[0], list | np.ndarray) else ", "
+        return f"[{between.join(map(_value, value))}]"
     if isinstance(value, np.ndarray | np.number | np.bool_ | float):
         return _array(np.asarray(value)) if np.ndim(value) else _number(value)
     return repr(value)

@@ -134,8 +134,8 @@ def _tables(rng: Generator) -> Iterator[Case]:
     hints=[
         "There are three faults. Ask of each column whether closeness in it means anything, and "
         "of each statistic which rows it came from.",
-        "A serial number is no measurement. Subtracting the mean alone changes no distance. And the "
-        "test rows must be measured with the training set's ruler.",
+        "A serial number is no measurement. Subtracting the mean alone changes no distance. And "
+        "the test rows must be measured with the training set's ruler.",
     ],
     explanation="None of the three faults raises an error. Each just changes who the neighbors "
     "are, which is why a pipeline has to be checked against what the columns mean.",
