@@ -8,6 +8,7 @@ from protokit.chapters import CHAPTERS
 from protokit.course import SOURCE
 from protokit.quizzes import files
 from tests.browser import deck
+from tests.chapters.reader import cells
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytest.importorskip("myst_nb", reason="needs the teach extra")
@@ -108,11 +109,17 @@ def test_quiz_sheets_print_with_formulas_and_pictures(offline, tmp_path):
 def test_the_book_is_read_from_disk(offline, tmp_path):
     from protokit.teaching.materials import book
 
-    offline.goto(book.export(tmp_path, ["01"]).as_uri())
-    offline.locator("article").get_by_role("link", name="Nearest neighbor").click()
+    front = book.export(tmp_path).as_uri()  # All of it: this is the build that CI relies on.
+    for number, (name, _) in CHAPTERS.items():
+        offline.goto((tmp_path / f"notebooks/{name}.html").as_uri())
+        assert_typeset(offline, "article")
+        opened = [cell for cell in cells(number) if cell.source.startswith("labs.")]
+        assert offline.locator(".pk-still").count() == len(opened)
+        assert offline.get_by_text("Show the answer").count() == len(files.load(number).questions)
+
+    offline.goto(front)
+    offline.locator("article").get_by_role("link", name="01 · Nearest neighbor").click()
     offline.wait_for_load_state()
-    assert_typeset(offline, "article")
-    assert offline.locator(".pk-still").count() == 2
     reason = offline.get_by_text("That is the Euclidean distance")
     expect(reason).to_be_hidden()
     offline.get_by_text("Show the answer").first.click()

@@ -6,6 +6,7 @@ pytest.importorskip("myst_nb", reason="needs the teach extra")
 
 from protokit.quizzes import files
 from protokit.teaching.materials import book, execution, reference
+from tests.chapters.reader import prose
 
 PICTURE = """from IPython.display import display
 display({"text/html": '<img alt="a figure">'}, raw=True)  # plotting code"""
@@ -87,3 +88,25 @@ def test_the_glossary_is_in_alphabetical_order():
     terms = re.findall(r"^(.+)\n: ", text, re.MULTILINE)
     assert len(terms) > 50
     assert terms == sorted(terms, key=str.lower)
+
+
+def test_a_glossary_term_occurs_in_each_chapter_that_it_points_to():
+    text = (book.PAGES / "glossary.md").read_text(encoding="utf-8")
+    absent = [
+        (term, number)
+        for term, meaning in re.findall(r"^(.+?)(?: \(.+\))?\n: (.+)$", text, re.MULTILINE)
+        for number in re.findall(r"\[(\d\d)\]", meaning)
+        # Stems, so that "overfitting" is found in "overfits".
+        if not all(word[:7] in prose(number).lower() for word in term.lower().split())
+    ]
+    assert absent == []
+
+
+@pytest.mark.parametrize("page", ["glossary.md", "formulas.md"])
+def test_a_reference_page_uses_the_greek_letters_of_the_chapters(page):
+    greek = (
+        r"\\(?:var\w+|alpha|beta|gamma|eta|theta|kappa|lambda|mu|[Ss]igma|[Pp]hi|omega)(?![a-z])"
+    )
+    for line in (book.PAGES / page).read_text(encoding="utf-8").splitlines():
+        chapters = "".join(map(prose, re.findall(r"\[(\d\d)\]", line)))
+        assert set(re.findall(greek, line)) <= set(re.findall(greek, chapters)), line
