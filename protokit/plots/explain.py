@@ -44,7 +44,7 @@ def explanation(ax: Axes, why: Explanation, top: int = 6) -> None:
     bars = ax.barh(range(len(values)), values, color=colors)
     ax.bar_label(bars, fmt="{:.3g}", padding=3, fontsize=9)
     ax.set_yticks(range(len(names)), names)
-    ax.margins(x=0.2)
+    ax.margins(x=0.3)
     ax.set(ylim=(len(names) - 0.5, -0.5), ylabel="reference point")
     ax.set_title(f"prediction: {_short(why.prediction)}")
 

@@ -65,11 +65,8 @@ def test_lab_tuning(chapter):
         words = labs.svm_tuning(C=C, sigma=sigma).readout.split()
         return words[0], words[-4].rstrip(","), words[-1]
 
-    chapter.says(
-        "{} support vectors, a training accuracy of {} and a validation accuracy of {}".format(
-            *seen(1, 0.1)
-        )
-    )
+    kept, training, validation = seen(1, 0.1)
+    chapter.says(f"{kept} support vectors, a training accuracy of {training}", f"of {validation}.")
     chapter.says(f"both reach {seen(1, 1)[2]}", f"both reach {seen(1000, 3)[2]}")
     chapter.says(f"{seen(1000, 3)[0]} support vectors against {seen(1, 1)[0]}")
     assert seen(1000, 1)[1] > seen(1, 1)[1]
@@ -79,7 +76,8 @@ def test_digits(chapter):
     v = chapter.after("digits")
     assert v.search.score(v.X_test, v.y_test) > v.baseline.score(v.X_test, v.y_test) + 0.015
     chapter.says(
-        f"{v.baseline.score(v.X_test, v.y_test):.3f} for logistic regression and {v.search.score(v.X_test, v.y_test):.3f} for the SVM"
+        f"{v.baseline.score(v.X_test, v.y_test):.3f}"
+        f" for logistic regression and {v.search.score(v.X_test, v.y_test):.3f} for the SVM"
     )
 
 
@@ -87,8 +85,8 @@ def test_search_map(chapter):
     v = chapter.after("search-map")
     f = v.search.decision_function(v.X_test[:1]).max()
     assert v.why.contributions.sum() + v.why.bias == pytest.approx(f)
-    table = v.search.cv_results_["mean_test_score"].reshape(4, 4)
-    assert table[2:, 2:].min() > table.max() - 0.02
+    table = v.search.cv_results_["mean_test_score"].reshape(4, 3)
+    assert table[2:].min() > table.max() - 0.02
     assert table[2] == pytest.approx(table[3], abs=0.01)
 
 
