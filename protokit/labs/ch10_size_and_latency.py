@@ -69,7 +69,7 @@ class SizeAndLatencyLab(Lab):
 
     def make_controls(self) -> dict[str, widgets.Widget]:
         return {
-            "size": log_slider("budget (kB)", 1000, 3, 2000),
+            "size": log_slider("budget (kB)", 1000, 10**0.5, 2000),
             "latency": log_slider("budget (µs)", 100, 0.1, 300),
         }
 

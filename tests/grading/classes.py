@@ -37,6 +37,7 @@ def small_set():
         cell("square-answer", stub.format("square", "x**2"), answer=True),
         cell("square-visible", "assert square(2) == 4", 3),
         cell("square-hidden", HIDDEN.format("square(secret_input) == secret_input**2"), 4),
+        cell("why-text", "Why?\n\nBe brief.", new=new_markdown_cell),
         cell("why", "A model answer.", 5, answer=True, new=new_markdown_cell),
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}

@@ -157,6 +157,16 @@ def test_a_notebook_is_read_however_an_editor_saved_it(room):
             rebuild(problems, content)
 
 
+def test_an_answer_typed_into_the_question_is_kept_for_marking(room):
+    problems, notebook = ProblemSet(Classroom(room), "hw"), answered(room)
+    find(notebook, "why-text").source += "\n\nBecause it is."
+    rebuilt = rebuild(problems, writes(notebook).encode())
+    question, typed, answer = (cell.source for cell in rebuilt.notebook.cells[-3:])
+    assert (question, typed) == ("Why?\n\nBe brief.", "Because it is.")
+    assert answer.startswith("No answer in this cell")  # so it awaits marks
+    assert rebuilt.notes == ["why-text was changed, and the new text now stands below it"]
+
+
 def test_a_copied_answer_cell_and_saved_outputs(room):
     problems, notebook = ProblemSet(Classroom(room), "hw"), answered(room, why="![](attachment:a)")
     notebook.cells.insert(3, find(answered(room, double=None), "double-answer"))

@@ -2,8 +2,8 @@ import json
 import os
 import subprocess
 import sys
-import tarfile
 import zipfile
+from functools import cache
 
 import nbformat
 import pytest
@@ -26,6 +26,7 @@ SETS = ["ps1", "ps2", "ps3", "ps4", "capstone"]
 GRADED = SOURCE / "exercises/graded"
 
 
+@cache
 def secret_lines(name):
     """The longer lines of a set that lie between markers and stand nowhere else in it."""
     secret, public = set(), ""
@@ -33,7 +34,7 @@ def secret_lines(name):
         inside = False
         for line in map(str.strip, cell.source.splitlines()):
             inside |= line.startswith("### BEGIN")
-            if inside:
+            if inside and " import " not in line:
                 secret.add(line)
             else:
                 public += line
@@ -85,29 +86,17 @@ def test_a_released_set_holds_no_solution_or_hidden_test(name):
     assert not [line for line in secret_lines(name) if line in released]
 
 
-def test_the_wheel_holds_no_solution_or_hidden_test(tmp_path):
-    pytest.importorskip("hatchling")
+def test_the_wheel_holds_the_released_sets_and_no_solution_or_hidden_test(tmp_path):
+    from hatchling.builders.wheel import WheelBuilder
 
-    def build(kind, folder):
-        command = [sys.executable, "-m", "hatchling", "build", "-t", kind, "-d", tmp_path]
-        subprocess.run(command, cwd=folder, check=True, capture_output=True)
-
-    # Build tools go by way of the sdist, which like the checkout has the sources.
-    build("sdist", SOURCE)
-    with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as sdist:
-        sdist.extractall(tmp_path / "sdist", filter="data")
-    build("wheel", next((tmp_path / "sdist").iterdir()))
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+    (path,) = WheelBuilder(str(SOURCE)).build(directory=str(tmp_path), versions=["standard"])
+    with zipfile.ZipFile(path) as wheel:
         files = {name: wheel.read(name) for name in wheel.namelist()}
-    assert "protokit/teaching/grading/release.py" in files
-    assert not [name for name in files if "graded/source" in name]
-    everything = "\n".join(
-        text_of(content) if name.endswith(".ipynb") else content.decode(errors="replace")
-        for name, content in files.items()
-    )
-    for name in SETS:
-        # A common line of NumPy may stand in the library too; a leaked answer is many lines.
-        assert len([line for line in secret_lines(name) if line in everything]) <= 1
+    wanted = {f"release/{name}/{name}.ipynb" for name in SETS}
+    assert {name.partition("graded/")[2] for name in files if "graded/" in name} == wanted
+    for name, content in files.items():
+        text = text_of(content) if name.endswith(".ipynb") else content.decode(errors="replace")
+        assert not [line for one in SETS for line in secret_lines(one) if line in text], name
 
 
 def test_init_without_the_sources_says_where_to_get_them(tmp_path, monkeypatch):

@@ -68,6 +68,19 @@ def passes(test, names):
     return True
 
 
+def remembered(fit):
+    """An experiment and its tests fit the same large SVMs many times over."""
+    models = {}
+
+    def fit_once(X, y):
+        key = X.tobytes(), y.tobytes()
+        if key not in models:
+            models[key] = fit(X, y)
+        return models[key]
+
+    return fit_once
+
+
 @pytest.mark.parametrize("name", SETS)
 def test_the_model_answers_pass_for_any_class_and_mistakes_do_not(name, monkeypatch):
     cells, names, printed = cells_of(name), {}, io.StringIO()
@@ -75,6 +88,8 @@ def test_the_model_answers_pass_for_any_class_and_mistakes_do_not(name, monkeypa
         for cell in cells:
             if cell.cell_type == "code":
                 exec(cell.source, names)
+            if "def fit_svm" in cell.source:
+                names["fit_svm"] = remembered(names["fit_svm"])
 
     # Every measured number that the last written answer quotes was printed above it.
     quoted = re.findall(r"\d+\.\d+|\d{3,}", re.sub(r"\$.*?\$", "", cells[-1].source))

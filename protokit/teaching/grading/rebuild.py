@@ -53,6 +53,10 @@ def rebuild(problems: ProblemSet, content: bytes) -> Rebuilt:
                 notes.append(f"{name} differed from the released cell and has been restored")
             elif len(mine) > 1:
                 notes.append(f"{name} was duplicated and counts once")
+        elif name and (written := _written_into(given, mine)):
+            # Editors other than JupyterLab let a student answer inside the question's own cell.
+            notes.append(f"{name} was changed, and the new text now stands below it")
+            added[place] = written + added[place]
         elif not name and mine:
             _fill(cell, mine[-1:])  # The instructor left this cell open to changes.
         cells += [cell, *added[place]]
@@ -94,6 +98,15 @@ def _fill(cell: Cell, versions: list[Cell]) -> list[Cell]:
         cell.attachments = pictures
     _as_text(cell)
     return []
+
+
+def _written_into(given: Cell, copies: list[Cell]) -> list[Cell]:
+    """Return the copies of a read-only text that have new lines, cut down to those lines."""
+    old = {line.strip() for line in given.source.splitlines()} - {""}
+    for copy in copies:
+        lines = copy.source.splitlines()
+        copy.source = "\n".join(line for line in lines if line.strip() not in old).strip()
+    return [_as_text(copy) for copy in copies if copy.source]
 
 
 def _as_text(cell: Cell) -> Cell:
