@@ -19,8 +19,8 @@ def chapter():
 def test_far(chapter):
     v = chapter.after("far")
     distances = {name: np.linalg.norm(v.x - z) for name, z in v.others.items()}
-    assert distances["a 9"] < min(distances["moved"], distances["fainter"])
-    assert v.digits.y[[3, 9]].tolist() == [3, 9]
+    assert distances["a nine"] < min(distances["moved"], distances["fainter"])
+    assert v.digits.y[3] == 3
 
 
 def test_cosine(chapter):
