@@ -68,10 +68,9 @@ class SizeAndLatencyLab(Lab):
     )
 
     def make_controls(self) -> dict[str, widgets.Widget]:
-        return {
-            "size": log_slider("budget (kB)", 1000, 10**0.5, 2000),
-            "latency": log_slider("budget (µs)", 100, 0.1, 300),
-        }
+        size = log_slider("budget (kB)", 1000, 10**0.5, 2000)
+        size.readout_format = ",.0f"
+        return {"size": size, "latency": log_slider("budget (µs)", 100, 0.1, 300)}
 
     def backdrop(self) -> Figure:
         fig, axes = plots.figure(2)
