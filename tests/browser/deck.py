@@ -21,13 +21,14 @@ MEASURE = """() => {
     const notebook = window.jupyterapp.shell.currentWidget.content;
     const cells = notebook.widgets.filter((cell) => cell.hasClass('jp-deck-mod-onscreen'));
     const parts = cells.flatMap((cell) => [...cell.node.querySelectorAll(
-        '.jp-MarkdownOutput, .jp-OutputArea-output, .cm-scroller, img, mjx-container, button')]);
+        '.jp-MarkdownOutput, .jp-OutputArea-output, .cm-scroller, pre, img, mjx-container, button'
+    )]);
     const outside = (node) => {
         const box = node.getBoundingClientRect();
         return node.checkVisibility() && (box.top < 0 || box.left < 0
             || box.bottom > innerHeight || box.right > innerWidth);
     };
-    const scrolls = (node) => node.matches('div') && node.scrollWidth > node.clientWidth + 2;
+    const scrolls = (node) => node.matches('div, pre') && node.scrollWidth > node.clientWidth + 2;
     return {
         cells: cells.map((cell) => cell.model.id),
         zoom: Number(document.body.style.getPropertyValue('--pk-zoom')),
@@ -68,7 +69,7 @@ def present(session, notebook):
     wait_for_kernel(page)
     command(page, "notebook:run-all-cells")
     page.evaluate("window.jupyterapp.shell.currentWidget.content.activeCellIndex = 0")
-    command(page, "deck:start")
+    page.locator(".jp-NotebookPanel-toolbar [data-command^='deck:']").click()
     page.wait_for_selector(".jp-deck-mod-onscreen")
     page.wait_for_timeout(1200)  # jupyterlab-deck folds the side panels away after a second.
     return page, refused
@@ -92,13 +93,16 @@ def slides(page):
         page.keyboard.press("PageDown")
 
 
-def questions(page):
+def questions(page, wrong_answers=False):
     """Go through the poll on this slide, if there is one, with each answer revealed."""
     poll = page.locator(".jp-deck-mod-onscreen .pk-poll")
     while poll.count():
         poll.get_by_role("button", name="Reveal the answer").click()
         poll.locator(".pk-verdict").wait_for()
         yield measure(page)
+        if wrong_answers and poll.locator("summary").count():
+            poll.locator("summary").click()
+            yield measure(page)
         if poll.get_by_role("button", name="Next").is_disabled():
             return
         poll.get_by_role("button", name="Next").click()
@@ -135,7 +139,7 @@ def review(session, notebook, out):
 
     for number, slide in enumerate(slides(page), start=1):
         note(number, slide)
-        for index, question in enumerate(questions(page), start=1):
+        for index, question in enumerate(questions(page, wrong_answers=True), start=1):
             note(f"{number}.{index}", question)
     save_sheets(shots, out / notebook.stem[:2])
     print(f"{notebook.name}: {number} slides, {count} with faults, refused: {refused}", flush=True)

@@ -16,6 +16,7 @@ expect.set_options(timeout=30_000)
 pytestmark = pytest.mark.browser
 
 CHAPTER = CHAPTERS["01"][0]
+PRACTICE = SOURCE / "exercises/practice" / f"{CHAPTER}.ipynb"
 ON_SCREEN = ".jp-deck-mod-onscreen"
 
 
@@ -72,6 +73,9 @@ def test_a_chapter_is_presented_with_its_labs_and_its_poll(session):
     for key, index in [("PageUp", -2), ("ArrowLeft", -3), ("Space", -2), ("ArrowRight", -1)]:
         page.keyboard.press(key)
         assert deck.measure(page)["cells"][0] == seen[index]
+    page.keyboard.press("Shift+Escape")
+    expect(page.locator("body")).not_to_have_attribute("data-jp-deck-mode", "presenting")
+    expect(page.locator(".pk-understudy")).to_be_hidden()
     page.close()
     assert not session.progress_home.exists()
     assert (refused, session.errors) == ([], [])
@@ -85,6 +89,8 @@ def test_exported_slides_fit_and_hold_back_the_answers(offline, tmp_path):
     offline.wait_for_selector("body[data-ready]")
     assert_typeset(offline, ".content")
     assert offline.locator(".pk-still").count() == 2
+    assert offline.locator(".notes mjx-container svg").count() > 0
+    assert offline.locator(".notes math").count() == 0  # The speaker would see formulas twice.
     for index in range(offline.evaluate("Reveal.getTotalSlides()")):
         offline.evaluate("index => Reveal.slide(index, 0, -1)", index)
         box = offline.locator(".present .content").bounding_box()
@@ -120,6 +126,8 @@ def test_the_book_is_read_from_disk(offline, tmp_path):
     offline.goto(front)
     offline.locator("article").get_by_role("link", name="01 · Nearest neighbor").click()
     offline.wait_for_load_state()
+    practice = offline.get_by_role("link", name="Practice").get_attribute("href")
+    assert (tmp_path / "notebooks" / practice).read_bytes() == PRACTICE.read_bytes()
     reason = offline.get_by_text("That is the Euclidean distance")
     expect(reason).to_be_hidden()
     offline.get_by_text("Show the answer").first.click()

@@ -67,7 +67,8 @@ def test_broken_links_and_nothing_else_stop_the_book(teach, course, tmp_path, mo
     # The whole reference is slow to build, and the browser test reads it.
     monkeypatch.setattr(reference, "page", lambda name: f"{name}\n{'=' * len(name)}\n")
     links = "[a](gone.ipynb) [b](#nowhere) [c](02_k_nearest_neighbors.ipynb) [d](../table.csv)"
-    folder = course(("slide", "text", f"# Title\n\n{links}"))
+    folder = course(("slide", "text", f"# Title\n\n{links} [e](../my%20task.ipynb)"))
+    (folder / "my task.ipynb").write_text("{}")
     (folder / "table.csv").write_text("x,y")
     with pytest.raises(ValueError, match="The book was not written") as error:
         teach("book", tmp_path / "out", "--course", folder)

@@ -87,6 +87,7 @@ def _prepare(notebook: NotebookNode, home: Path, source: Path, included: list[st
         if (home / target).is_file() and copy.is_relative_to(source):
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(home / target, copy)
+            return f"[{link[1]}](path:{link[2]})"  # a download, even if it is a notebook
         return link[0]  # If it leads nowhere, Sphinx says so.
 
     for cell in notebook.cells:

@@ -30,6 +30,8 @@ Reveal.initialize({
 })
   .then(() => MathJax.startup.promise)
   .then(() => {
+    // The speaker's window lacks the style that hides each formula's twin for screen readers.
+    document.querySelectorAll(".notes mjx-assistive-mml").forEach((twin) => twin.remove());
     fit();
     Reveal.on("slidechanged", fit);
     document.addEventListener("toggle", fit, true);

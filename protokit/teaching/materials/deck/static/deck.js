@@ -38,6 +38,7 @@
 
     function onKey(event) {
       const notebook = presented();
+      if (notebook && event.code === "Escape" && event.shiftKey) app.commands.execute("deck:stop");
       if (!notebook || !(event.code in TURNS)) return;
       if (event.ctrlKey || event.metaKey || event.altKey) return;
       // Controls and labs keep the arrow keys and the space bar. A clicker's page keys always turn.
@@ -62,7 +63,7 @@
     function fit(notebook, slide) {
       const full = Math.min(innerWidth / 1280, innerHeight / 720);
       const wide = (node) => node.scrollWidth > node.clientWidth + 2;
-      const parts = ".jp-MarkdownOutput, .jp-OutputArea-output, .cm-scroller";
+      const parts = ".jp-MarkdownOutput, .jp-OutputArea-output, .cm-scroller, pre";
       const fits = () =>
         slide.at(-1).getBoundingClientRect().bottom <= innerHeight - 8 &&
         !slide.some((cell) => [...cell.querySelectorAll(parts)].some(wide));
