@@ -20,6 +20,7 @@ dependencies:
   - scikit-learn>=1.6.1
   - scipy>=1.14
   - tqdm>=4.67
+  - hatchling>=1.27
   - hypothesis>=6.120
   - nbval>=0.11
   - pytest>=8.3

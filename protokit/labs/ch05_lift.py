@@ -30,7 +30,7 @@ class LiftLab(Lab):
         return {
             "height": slider("plane height", 5.0, 0, 8, 0.1),
             "slope": slider("plane slope", 0.0, -1.5, 1.5, 0.1),
-            "turn": slider("turn", 25, -180, 180),
+            "turn": slider("turn", 25, -180, 179),
             "tilt": slider("tilt", 15, 0, 90),
         }
 

@@ -14,7 +14,7 @@ from protokit.labs.controls import menu
 from protokit.validation import Floats
 
 CANDIDATES: dict[str, KernelLike] = {
-    "1 if ‖x − x′‖ < 1, else 0": lambda x, z: np.linalg.norm(x - z) < 1,
+    "1 if ‖x − x′‖ < 1, else 0": lambda x, z: float(np.linalg.norm(x - z) < 1),
     "exp(−‖x − x′‖)": lambda x, z: np.exp(-np.linalg.norm(x - z)),
     "exp(−‖x − x′‖⁴)": lambda x, z: np.exp(-(np.linalg.norm(x - z) ** 4)),
     "(xᵀx′ − 1)²": lambda x, z: (x @ z - 1) ** 2,

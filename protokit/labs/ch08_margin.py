@@ -43,7 +43,7 @@ class MarginLab(Lab):
     def draw(self, *axes: Axes) -> str:
         (ax,) = axes
         model = SVM(Linear(), self["C"]).fit(self.X, self.y)
-        length = np.linalg.norm(model.dual_coef_ @ model.support_vectors_)
+        length = float(np.linalg.norm(model.dual_coef_ @ model.support_vectors_))
         plots.regions(ax, model.predict, self.y, detail=50)
         plots.level(ax, model.decision_function, [-1, 1], detail=5, linestyle="--")
         plots.points(ax, self.X, self.y, markersize=6)

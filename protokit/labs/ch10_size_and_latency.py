@@ -68,7 +68,7 @@ class SizeAndLatencyLab(Lab):
     )
 
     def make_controls(self) -> dict[str, widgets.Widget]:
-        size = log_slider("budget (kB)", 1000, 10**0.5, 2000)
+        size = log_slider("budget (kB)", 1000, 3, 2000)
         size.readout_format = ",.0f"
         return {"size": size, "latency": log_slider("budget (µs)", 100, 0.1, 300)}
 

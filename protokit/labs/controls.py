@@ -1,11 +1,31 @@
 """The controls a lab can have."""
 
 from collections.abc import Callable, Iterable
-from math import log10
-from numbers import Real
 from typing import Any
 
 import ipywidgets as widgets
+import numpy as np
+
+ROUND = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8)
+
+
+class LogSlider(widgets.SelectionSlider):
+    """A slider that stops at round numbers, so that a value named in the text can be reached."""
+
+    def __init__(self, value: float, low: float, high: float, **look: Any) -> None:
+        self.min, self.max = float(low), float(high)
+        numbers = (float(f"{digits}e{power}") for power in range(-9, 9) for digits in ROUND)
+        self.stops = [self.min, *(n for n in numbers if low < n < high), self.max]
+        super().__init__(options=_labeled(self.stops), **look)
+        self.stop_at(value)
+
+    def stop_at(self, value: float) -> None:
+        """Take any value in range. It stands in for the nearest stop until the next call."""
+        stops, nearest = list(self.stops), np.abs(np.log(np.divide(self.stops, value))).argmin()
+        stops[nearest] = float(value)
+        with self.hold_sync():
+            self.options = _labeled(stops)
+            self.index = int(nearest)
 
 
 def slider(label: str, value: float, low: float, high: float, step: float = 1) -> widgets.Widget:
@@ -15,9 +35,8 @@ def slider(label: str, value: float, low: float, high: float, step: float = 1) -
 
 
 def log_slider(label: str, value: float, low: float, high: float) -> widgets.Widget:
-    """A slider on which each step multiplies the value by the same factor."""
-    ends = {"min": log10(low), "max": log10(high), "step": 0.05}
-    return widgets.FloatLogSlider(value=value, **ends, **_look(label, "280px"))
+    """A slider on which each step multiplies the value by about the same factor."""
+    return LogSlider(value, low, high, **_look(label, "280px"))
 
 
 def menu(label: str, options: Iterable[Any]) -> widgets.Widget:
@@ -43,22 +62,22 @@ def assign(name: str, control: widgets.Widget, value: Any) -> None:
         if value not in control.options:
             raise ValueError(f"{name} must be one of {list(control.options)}, but it is {value!r}.")
     elif hasattr(control, "max"):
-        low, high = ends(control)
-        low, high = low - 1e-9 * abs(low), high + 1e-9 * abs(high)  # 10**log10(v) is not quite v
-        whole = isinstance(control, widgets.IntSlider)
-        if not isinstance(value, Real) or not low <= value <= high or whole * value % 1:
+        low, high, whole = control.min, control.max, isinstance(control, widgets.IntSlider)
+        number = isinstance(value, int | float | np.number)
+        slack = 1e-9 * abs(value) if number else 0  # a drag to the edge is off by rounding
+        if not number or not low - slack <= value <= high + slack or whole * value % 1:
             kind = "a whole number" if whole else "a number"
             raise ValueError(
                 f"{name} must be {kind} from {low:g} to {high:g}, but it is {value!r}."
             )
-    control.value = value
+    if isinstance(control, LogSlider):
+        control.stop_at(value)
+    else:
+        control.value = value
 
 
-def ends(control: widgets.Widget) -> tuple[float, float]:
-    """Return the smallest and largest value of a slider."""
-    if isinstance(control, widgets.FloatLogSlider):
-        return control.base**control.min, control.base**control.max
-    return control.min, control.max
+def _labeled(numbers: list[float]) -> list[tuple[str, float]]:
+    return [(f"{n:,.0f}" if n >= 1000 else f"{n:.3g}", n) for n in numbers]
 
 
 def _look(label: str, width: str = "auto") -> dict[str, Any]:

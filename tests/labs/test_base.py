@@ -86,4 +86,12 @@ def test_running_a_cell_again_closes_its_old_lab(monkeypatch):
 
 
 def test_a_log_slider_takes_its_own_ends_as_whole_numbers():
-    assert labs.kernel_gallery(sigma=50)["sigma"] == pytest.approx(50)
+    assert labs.kernel_gallery(sigma=50)["sigma"] == 50
+
+
+def test_a_log_slider_stops_at_round_numbers_and_takes_any_other_from_code():
+    lab = labs.bandwidth(sigma=0.73)
+    assert (lab["sigma"], lab.controls["sigma"].label) == (0.73, "0.73")
+    lab.set(sigma=2)
+    assert {"0.1", "0.7", "1", "1.5", "10"} <= dict(lab.controls["sigma"].options).keys()
+    assert lab.readout.startswith("σ = 2 ")

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from protokit import labs
-from protokit.labs.controls import ends
 from tests.labs.pointer import click, drag, key, pixels, spot
 
 
@@ -36,7 +35,7 @@ def choices(control):
         return list(control.options)
     if isinstance(control, widgets.Checkbox):
         return [False, True]
-    return list(ends(control)) if hasattr(control, "max") else []
+    return [control.min, control.max] if hasattr(control, "max") else []
 
 
 def enable(lab, control):
@@ -57,7 +56,9 @@ def test_every_control_changes_the_picture_at_both_ends_and_in_every_option(lab)
                 reset(lab)
                 enable(lab, control)
             control.value = value
-            if lab.pointer:  # some controls say what a click does
+            if (
+                isinstance(control, widgets.Dropdown) and lab.pointer
+            ):  # it may say what a click does
                 click(lab, spot(lab, 0.93, 0.07))
             assert "nan" not in lab.readout.split()
             assert lab.screen.picture not in seen, f"{name} = {value!r} changes nothing"
