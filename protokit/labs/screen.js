@@ -89,4 +89,15 @@ function render({ model, el }) {
   return () => URL.revokeObjectURL(picture.src);
 }
 
-export default { render };
+// The arrow keys belong to a menu or slider that has the focus; JupyterLab would change the cell.
+function initialize() {
+  function claimArrows({ target, key }) {
+    if (target.closest?.(".pk-controls")) {
+      target.toggleAttribute("data-lm-suppress-shortcuts", key.startsWith("Arrow"));
+    }
+  }
+  window.addEventListener("keydown", claimArrows, true);
+  return () => window.removeEventListener("keydown", claimArrows, true);
+}
+
+export default { initialize, render };

@@ -13,9 +13,10 @@ from protokit.quizzes.model import Question, Quiz, Verdict
 from protokit.quizzes.poll import Poll
 from protokit.widgets import Panel
 
-# Enter checks the answer, and JupyterLab's shortcuts leave the form's keys alone.
+# Enter checks the answer. The arrow keys choose an option; JupyterLab would change the cell.
 FORM = (
-    '<form data-lm-suppress-shortcuts="true" onsubmit="return false" onkeydown="'
+    '<form onsubmit="return false" onkeydown="'
+    "if (event.key.startsWith('Arrow')) event.stopPropagation(); "
     "if (event.key === 'Enter') this.closest('.pk-question').querySelector('button').click()\">"
 )
 

@@ -5,6 +5,7 @@ import json
 import nbformat
 import pytest
 
+from protokit import labs
 from tests.browser.jupyterlab import jupyterlab, problems, run_all
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -23,13 +24,14 @@ class Slow(labs.stretch_axis):
 
 Slow()
 """
+COUNT = "from ipywidgets.widgets.widget import _instances\nlen(_instances)"
 
 
 @pytest.fixture(scope="module")
 def session(tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
     sources = ["from protokit import labs, quiz", "labs.stretch_axis()", "labs.nearest_neighbor()"]
-    cells = [nbformat.v4.new_code_cell(s) for s in [*sources, SLOW_LAB, 'quiz("01")']]
+    cells = [nbformat.v4.new_code_cell(s) for s in [*sources, SLOW_LAB, 'quiz("01")', COUNT]]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / "try.ipynb")
     with jupyterlab(folder) as session:
@@ -71,6 +73,14 @@ def test_a_slider_changes_the_picture_and_reset_restores_it(page):
     expect(readout).to_have_text(before)
 
 
+def test_a_menu_keeps_the_arrow_keys(page):
+    lab, _ = find(page, 0)
+    lab.locator("select").focus()
+    page.keyboard.press("ArrowDown")
+    expect(lab.locator("select")).to_have_value("manhattan")
+    expect(lab.locator("select")).to_be_focused()
+
+
 def test_a_point_is_added_dragged_and_moved_by_keyboard(page):
     lab, readout = find(page, 1)
     picture = lab.locator("img")
@@ -88,7 +98,8 @@ def test_a_point_is_added_dragged_and_moved_by_keyboard(page):
 def test_moves_that_pile_up_are_dropped_and_the_last_one_counts(page):
     lab, readout = find(page, 2)
     drag(page, lab.locator("img"), (0.2, 0.5), (0.99, 0.5), steps=60)
-    expect(readout).to_contain_text("x = 58")
+    right_edge = labs.stretch_axis().canvas.fig.axes[0].get_xlim()[1]
+    expect(readout).to_contain_text(f"x = {right_edge:.0f}")
     drag(page, lab.locator(".noUi-base"), (0.5, 0.5), (1.1, 0.5), steps=60)
     expect(readout).to_contain_text("stretch 100.")
     assert int(readout.text_content().split()[0]) < 50  # of 120 moves
@@ -114,6 +125,15 @@ def test_a_quiz_is_answered_by_mouse_and_keyboard_and_saved(page, session):
     expect(page.locator(".pk-score")).to_contain_text("2 of 6 right")
     saved = json.loads((session.progress_home / "progress.json").read_text())
     assert "01/regions" in json.dumps(saved)
+
+
+def test_running_every_cell_again_leaves_no_old_widgets(page):
+    def count():
+        run_all(page)
+        return page.locator(".jp-OutputArea-output").last.text_content()
+
+    assert count() == count()
+    expect(page.locator(".pk-lab")).to_have_count(3)
 
 
 def test_nothing_went_wrong_on_the_way(page, session):
