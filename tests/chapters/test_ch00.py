@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import protokit as pk
-from protokit import datasets
+from protokit import datasets, labs
 from protokit.quizzes import load
 from tests.chapters.reader import run
 
@@ -38,6 +38,24 @@ def test_ridge_code(chapter):
     assert v.b == pytest.approx(v.mass.mean(), abs=1)
 
 
+def test_ridge_is_least_squares_with_added_rows(chapter):
+    v = chapter.after("ridge-code")
+    X, y = np.hsplit(datasets.wine().X, [12])
+    rows = np.vstack([X - X.mean(axis=0), np.sqrt(7) * np.eye(12)])
+    targets = np.append(y - y.mean(), np.zeros(12))
+    assert np.linalg.lstsq(rows, targets, rcond=None)[0] == pytest.approx(v.ridge(X, y[:, 0], 7)[0])
+
+
+def test_choose(chapter):
+    v = chapter.after("choose")
+    model = v.make_pipeline(v.StandardScaler(), pk.LinearRegressor(v.best))
+    error = np.mean((v.y_test - model.fit(v.X_train, v.y_train).predict(v.X_test)) ** 2)
+    assert error < min(v.validation)
+    assert len(v.y_val) == len(v.y_test)
+    chapter.says(f"test error, {error:.2f}", f"validation error, {min(v.validation):.2f}")
+    chapter.says(f"with {len(v.y_val)} wines in each set")
+
+
 def test_curve(chapter):
     v = chapter.after("curve")
     assert np.all(np.diff(v.training) > 0)
@@ -57,6 +75,9 @@ def test_lab_line():
     assert best_line(datasets.blobs) > 0.98
     assert 0.85 < best_line(datasets.moons) < 0.93
     assert 0.65 < best_line(datasets.rings) < 0.75
+    lab = labs.steer_line(data="rings")
+    lab.controls["fit"].click()
+    assert "Accuracy 0.5" in lab.readout
 
 
 def test_real(chapter):

@@ -90,6 +90,7 @@ def test_neighbors(chapter):
     assert min(v.wrong) > 3
     distances = pk.nearest(v.X_train, v.X_test)[0][:, 0]
     assert distances[v.wrong].min() > np.median(distances)
+    assert distances[1] > distances[v.wrong].min()
 
 
 def test_overlap(chapter):

@@ -53,6 +53,8 @@ def test_measure(chapter):
     v = chapter.after("measure")
     assert np.all(np.diff(list(v.bias2.values())[1:]) > 0)
     assert np.all(np.diff(list(v.variance.values())[:5]) < 0)
+    assert v.variance[10] > v.variance[1] / 10
+    assert v.variance[20] == pytest.approx(v.variance[10], rel=0.1)
     chapter.says(f"from {v.variance[1]:.2f} to {v.variance[10]:.2f}")
     chapter.says(f"from {v.bias2[1]:.3f} to {v.bias2[10]:.3f}")
     chapter.says(f"least at $k = {min(v.ks, key=lambda k: v.bias2[k] + v.variance[k])}$")
@@ -71,6 +73,8 @@ def test_folds(chapter):
     v = chapter.after("folds")
     slow = [v.cross_validation_error(v.X, v.y, k, 100) for k in v.ks]
     assert pk.choose_k(v.X, v.y, v.ks).errors == pytest.approx(slow)
+    five = [v.cross_validation_error(v.X, v.y, k, 5) for k in v.ks]
+    assert [k for k, a, b in zip(v.ks, five, slow, strict=True) if abs(a - b) > 0.03] == [71]
 
 
 def test_cancer(chapter):

@@ -51,6 +51,8 @@ def test_lab_drag():
     around = [[3, 0], [0, 3], [-3, 0], [0, -3]]
     by_hand = KNNClassifier(1).fit([[0, 0]] * 4 + around, [0] * 4 + [1] * 4)
     assert by_hand.score(*datasets.rings(1000, seed=1)) > 0.97
+    two_each = pk.KMeansPrototypes(2).fit(*datasets.two_clusters(160))
+    assert two_each.score(*datasets.two_clusters(1000, seed=1)) > 0.97
 
 
 def test_kmeans_code(chapter):
@@ -94,6 +96,8 @@ def test_tradeoff_plot(chapter):
     chapter.says(f"fifty give {v.mean[4]:.2f}")
     chapter.says(f"all {v.stored[6]:,} examples give {v.mean[6]:.2f}")
     chapter.says(f"at {v.mean[7]:.2f}")
+    training = [pk.KMeansPrototypes(5).fit(A, a).score(A, a) for A, _, a, _ in v.splits]
+    chapter.says(f"get {np.mean(training):.2f} of the training digits right")
 
 
 def test_quiz_keys():

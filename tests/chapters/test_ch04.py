@@ -50,13 +50,29 @@ def test_lab_landmarks():
     X, y = datasets.xor(160)
     model = pk.RBFNetworkClassifier(prototypes=[[-1.4, 1.4], [1.4, -1.4]], sigma=1.2).fit(X, y)
     assert model.score(*datasets.xor(1000, seed=1)) > 0.95
+    one = pk.RBFNetworkClassifier(prototypes=[[0, 0]], sigma=1.2).fit(*datasets.rings(160))
+    assert one.score(*datasets.rings(1000, seed=1)) > 0.95
 
 
 def test_islands(chapter):
     v = chapter.after("islands")
     bumps, low, high = (model.score(v.X_test, v.y_test) for model in v.models.values())
     assert bumps > high > 0.88 > low
+    assert bumps - high < 0.02
     assert "degree 10: 65 terms" in v.models
+    middle = [model.predict(v.centers[[2]]).item() for model in v.models.values()]
+    assert middle == [1, 0, 1]
+
+
+def test_gradient(chapter):
+    rng = np.random.default_rng(0)
+    X, y, P, w = (rng.normal(size=shape) for shape in [(20, 2), 20, (3, 2), 3])
+    sigma, delta = 0.8, np.zeros((3, 2))
+    delta[1] = 1e-7 * rng.normal(size=2)
+    Phi = chapter.rbf_features(X, P, sigma)
+    r, moved = y - Phi @ w, y - chapter.rbf_features(X, P + delta, sigma) @ w
+    downhill = 2 / sigma**2 * (r * w[1] * Phi[:, 1]) @ (X - P[1])
+    assert moved @ moved - r @ r == pytest.approx(-downhill @ delta[1], rel=1e-4)
 
 
 def test_placements(chapter):
@@ -75,6 +91,8 @@ def test_flexibility(chapter):
 
 def test_digits(chapter):
     v = chapter.after("digits")
+    logistic = [pk.LinearClassifier().fit(A, a).score(B, b) for A, B, a, b in v.splits]
+    assert np.mean(v.scores["linear"]) < np.mean(logistic)
     assert min(v.scores["RBF"]) > max(v.scores["linear"])
     assert v.searches["RBF"].best_params_["penalty"] == min(v.penalties)
     chapter.says(f"from {np.mean(v.scores['linear']):.2f} to {np.mean(v.scores['RBF']):.2f}")

@@ -24,6 +24,7 @@ def test_counts(chapter):
     v = chapter.after("counts")
     chapter.says(f"{v.comb(69, 5):,} features")
     chapter.says(f"{8 * 1797 * v.comb(69, 5) / 1e9:.0f} GB")
+    chapter.says(f"{round(8 * v.comb(789, 5) / 1e9, -3):,.0f} GB")
 
 
 def test_both_ways(chapter):
@@ -68,11 +69,19 @@ def test_two_penalties(chapter):
 def test_digits(chapter):
     v = chapter.after("digits")
     chapter.says(f"from {v.accuracy[1]:.2f} for the linear model to {v.accuracy[5]:.2f}")
+    assert v.accuracy[2] - v.accuracy[1] > 0.8 * (v.accuracy[5] - v.accuracy[1])
+
+    def with_hardly_any_penalty(degree):
+        model = pk.KernelRidge(pk.kernels.Polynomial(degree, c=1), penalty=1e-8)
+        return np.mean([np.sign(model.fit(A, a).predict(B)) == b for A, B, a, b in v.splits])
+
+    chapter.says(f"degree 5 still gets {with_hardly_any_penalty(5):.2f}")
+    chapter.says(f"overfits, and gets {with_hardly_any_penalty(2):.2f}")
 
 
 def test_quiz_keys():
     quadratic = pk.kernels.Polynomial(2, 0)
-    Phi = pk.PolynomialFeatures(2, 0).fit_transform([[2, 1], [1, 3]])
+    Phi = pk.PolynomialFeatures(2, 0).fit_transform([[2, 1], [1, 4]])
     assert QUIZ["inner-product"].answer == pytest.approx(Phi[0] @ Phi[1])
     assert QUIZ["predict"].answer == quadratic([[2, 1]], [[1, 0], [1, 1]]) @ [2, -1] + 3
     # Every feature of this kernel is the same at x and at −x, so its regions must be too.
