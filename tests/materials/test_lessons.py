@@ -2,7 +2,7 @@
 
 import re
 from itertools import pairwise
-from math import isclose, log10
+from math import isclose
 from pathlib import Path
 
 import ipywidgets as widgets
@@ -11,6 +11,7 @@ import pytest
 
 from protokit import labs
 from protokit.chapters import CHAPTERS
+from protokit.labs.controls import LogSlider
 from protokit.quizzes import files
 from protokit.widgets import close_all
 from tests.chapters.reader import cells
@@ -56,12 +57,9 @@ def open_lab(number, call):
 def snap(lab):
     """Move each slider to its nearest step, as the browser does with any value that it is given."""
     for name, control in lab.controls.items():
-        if isinstance(control, widgets.FloatSlider | widgets.FloatLogSlider):
-            log = isinstance(control, widgets.FloatLogSlider)
-            place = log10(control.value) if log else control.value
-            place = control.min + control.step * round((place - control.min) / control.step)
-            place = min(place, control.max)
-            if not isclose(value := 10**place if log else place, control.value, abs_tol=1e-12):
+        if isinstance(control, widgets.FloatSlider):
+            value = control.min + control.step * round((control.value - control.min) / control.step)
+            if not isclose(value, control.value, abs_tol=1e-12):
                 lab.set(**{name: value})
 
 
@@ -83,6 +81,8 @@ def perform(lab, step):
             value = {str(option): option for option in controls[label].options}[text]
         else:
             value = float(text.replace("−", "-"))
+            if isinstance(controls[label], LogSlider):
+                assert value in controls[label].stops
         lab.set(**{name: value})
     snap(lab)
 
