@@ -48,6 +48,7 @@ def test_rounding_code(chapter):
     assert -1e-15 * v.s[-1] < v.s[0] < 0
     assert v.is_psd(v.G)
     assert not v.is_psd(1e-20 * np.array([[1, 2], [2, 1]]))
+    assert not v.is_psd(1e-20 * np.array([[2, 1], [0, 2]]))
     chapter.says(f"so {len(v.G) - np.linalg.matrix_rank(v.wine.X)} of")
 
 
@@ -91,6 +92,7 @@ def test_features_code(chapter):
 def test_pca_code(chapter):
     v = chapter.after("pca-code")
     assert np.allclose(np.abs(v.ours), np.abs(v.components))
+    assert v.ours.var(axis=0) == pytest.approx(v.s[:-4:-1] / len(v.X))
     pairs = [sorted([c[v.y == 0], c[v.y == 1]], key=np.mean) for c in v.components.T]
     assert [low.max() < high.min() for low, high in pairs] == [False, False, True]
 
@@ -114,6 +116,7 @@ def test_co2_picture(chapter):
     v = chapter.after("co2-picture")
     assert min(v.errors, key=v.errors.get) == "trend + season"
     late = v.year > 1995
+    assert np.ptp(v.curves["Gaussian"][late]) < 0.01
     assert np.mean((v.curves["trend + season"] - v.ppm)[late]) > 2
     assert np.mean((v.curves["linear"] - v.ppm)[late]) < -2
     chapter.says(f"{v.errors['Gaussian']:.0f} ppm")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.svm import SVC
 
-from protokit import labs
+from protokit import labs, pairwise_distances
 from protokit.quizzes import load
 from tests.chapters.reader import run
 
@@ -47,6 +47,16 @@ def test_kkt_picture(chapter):
     assert v.scores[size == 0].min() > 0.999
     assert v.scores[size == 1].max() < 1.001
     assert v.scores[(size > 0) & (size < 1)] == pytest.approx(1, abs=1e-3)
+    gap = np.where(v.y[:, None] != v.y, pairwise_distances(v.X), np.inf).min(axis=1)
+    assert np.mean(gap[size > 0] < 0.6) > 0.5
+    assert size[gap.argmax()] > 0
+
+
+def test_the_kkt_conditions_as_bounds_on_the_bias(chapter):
+    v = chapter.after("agree-code")
+    r = v.y - v.RBF(1)(v.X) @ v.alpha
+    can_rise, can_fall = v.alpha < np.maximum(0, v.y), v.alpha > np.minimum(0, v.y)
+    assert r[can_rise].max() - 1e-6 < v.b < r[can_fall].min() + 1e-6
 
 
 def test_removal(chapter):
@@ -66,6 +76,7 @@ def test_lab_tuning(chapter):
         return words[0], words[-4].rstrip(","), words[-1]
 
     kept, training, validation = seen(1, 0.1)
+    assert labs.svm_tuning().readout.split()[1:3] == ["of", "100"]
     chapter.says(f"{kept} support vectors, a training accuracy of {training}", f"of {validation}.")
     chapter.says(f"both reach {seen(1, 1)[2]}", f"both reach {seen(1000, 3)[2]}")
     chapter.says(f"{seen(1000, 3)[0]} support vectors against {seen(1, 1)[0]}")

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from sklearn.model_selection import GridSearchCV
+from sklearn.svm import SVC
 
 import protokit as pk
 from protokit import datasets, labs
@@ -60,6 +62,13 @@ def test_scaling_code(chapter):
     chapter.says(f"with {np.mean(v.scores['scaled, linear']):.2f}")
 
 
+def test_a_far_larger_search_recovers_more_on_raw_wines(chapter):
+    v = chapter.after("scaling-code")
+    search = GridSearchCV(SVC(), {"C": [1e2, 1e4, 1e6], "gamma": [1e-7, 1e-6, 1e-5]}, cv=3)
+    scores = [search.fit(A, a).score(B, b) for A, B, a, b in v.splits[:3]]
+    assert np.mean(scores) > np.mean(v.scores["raw, tuned"]) + 0.05
+
+
 def test_lab_digit():
     assert (
         "Euclidean 5, Manhattan 5, cosine 5, shift-aware 8"
@@ -114,6 +123,7 @@ def test_noises_table(chapter):
     v = chapter.after("noises-table")
     mean = {(t, name): np.mean(s) for t, row in v.results.items() for name, s in row.items()}
     assert abs(mean["quiet", "Gaussian"] - mean["quiet", "linear"]) < 0.02
+    assert all(mean["quiet", name] < mean["clean", name] - 0.04 for name in v.results["clean"])
     assert mean["quiet", "k-NN"] < mean["quiet", "linear"] - 0.04
     assert max(v.results["loud"]["Gaussian"]) < min(v.results["loud"]["linear"]) - 0.1
     assert (
@@ -142,6 +152,8 @@ def test_motifs(chapter):
     means = v.accuracy.mean(axis=1)
     assert abs(means[0] - 0.5) < 0.05
     assert means[-1] < means.max() - 0.03
+    G = v.Spectrum(12)(v.sequences[:200])
+    assert np.mean(G[np.triu_indices(200, 1)] == 0) > 0.99
     chapter.says(
         f"of length {v.accuracy.mean(axis=1).argmax() + 1}"
         f" reach {v.accuracy.mean(axis=1).max():.2f}"
@@ -149,9 +161,10 @@ def test_motifs(chapter):
 
 
 def test_quiz_keys():
-    assert QUIZ["mahalanobis"].answer == pytest.approx(
-        pk.Mahalanobis([[9, 0], [0, 0.25]])([0, 0], [9, 2])
-    )
+    question, variances, x = QUIZ["mahalanobis"], np.array([9, 0.25]), np.array([15, 6])
+    assert question.answer == pytest.approx(pk.Mahalanobis(np.diag(variances))([0, 0], x))
+    slips = [question.answer**2, np.linalg.norm(x), np.linalg.norm(x / variances)]
+    assert [mistake.value for mistake in question.mistakes] == pytest.approx(slips, abs=0.005)
     assert QUIZ["spectrum"].answer == pk.kernels.Spectrum(2)(["ATATA"], ["TATAC"]).item()
     models = [option.settings["model"] for option in QUIZ["extrapolate"].options]
     assert QUIZ["extrapolate"].key == [models.index("k-NN")]

@@ -113,12 +113,24 @@ def test_blocks_and_parts_change_nothing(chapter):
 def test_all_the_flights(chapter):
     linear, knn, exact, nystrom = chapter.results["test error"]
     assert linear > exact > nystrom > knn
-    assert chapter.results["spread by day"].min() > linear - knn
     chapter.says(
         f"is {linear:.1f} minutes",
         f"afford, reaches {exact:.1f}",
         f"the rows reaches {nystrom:.1f}",
         f"at {knn:.1f}, but it keeps {chapter.results['points kept']['k-NN']:,} points",
+    )
+
+
+def test_the_same_days_compared(chapter):
+    daily = {}
+    for name, (models, _) in chapter.contenders.items():
+        best = min(models, key=lambda model: chapter.rms(model.predict(chapter.X_val)))
+        squares = (best.predict(chapter.X_test) - chapter.y_test) ** 2
+        daily[name] = chapter.pd.Series(squares).groupby(chapter.day[chapter.test]).mean()
+    ours = daily["Nyström ridge"]
+    chapter.says(
+        f"the linear model on {(ours < daily['linear']).sum()} of the {len(ours)} test days",
+        f"k-NN on {(ours < daily['k-NN']).sum()},",
     )
 
 
