@@ -11,7 +11,7 @@ dependencies:
   - jupyterlab>=4.4
   - lazy-loader>=0.4
   - markdown-it-py>=3
-  - matplotlib-base>=3.10 # the full package would bring Qt
+  - matplotlib-base>=3.10.7 # the full package would bring Qt
   - mdit-py-plugins>=0.4.2
   - numpy>=2.0
   - openpyxl>=3.1.5

@@ -13,7 +13,7 @@ INSTRUCTIONS = {
     "single": "Choose one.",
     "picture": "Choose one picture.",
     "multiple": "Choose all that apply.",
-    "numeric": "Type a number.",
+    "numeric": "Give a number.",
 }
 
 
