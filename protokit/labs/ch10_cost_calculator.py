@@ -36,15 +36,12 @@ class CostCalculatorLab(Lab):
     alt = "Bars, on logarithmic axes, for five methods' memory, time to fit and time per query."
 
     def make_controls(self) -> dict[str, widgets.Widget]:
-        sliders = {
+        return {
             "N": log_slider("rows N", 1e4, 100, 1e7),
             "D": log_slider("features D", 10, 1, 1e4),
             "M": log_slider("prototypes M", 100, 10, 1e4),
             "speed": log_slider("10⁹ steps a second", 10, 1, 1000),
         }
-        for control in sliders.values():
-            control.readout_format = ",.0f"
-        return sliders
 
     def backdrop(self) -> Figure:
         fig, (memory, fit, query) = plots.figure(3, height=2.6)

@@ -68,9 +68,10 @@ class SizeAndLatencyLab(Lab):
     )
 
     def make_controls(self) -> dict[str, widgets.Widget]:
-        size = log_slider("budget (kB)", 1000, 3, 2000)
-        size.readout_format = ",.0f"
-        return {"size": size, "latency": log_slider("budget (µs)", 100, 0.1, 300)}
+        return {
+            "size": log_slider("budget (kB)", 1000, 3, 2000),
+            "latency": log_slider("budget (µs)", 100, 0.1, 300),
+        }
 
     def backdrop(self) -> Figure:
         fig, axes = plots.figure(2)
