@@ -50,7 +50,7 @@ class GramSpectrumLab(Lab):
         line.grid(axis="y", alpha=0.4)
         heat.set(xlim=(-0.5, N - 0.5), ylim=(N - 0.5, -0.5), aspect="equal", title="G")
         heat.set(xlabel="point $j$", ylabel="point $i$")
-        bars.set(xlim=(-0.6, N - 0.4), ylim=(-0.8, 1.05), xlabel="rank")
+        bars.set(xlim=(-0.6, N - 0.4), ylim=(-0.8, 1.05), xlabel="largest first")
         bars.set_ylabel("eigenvalue / largest")
         bars.axhline(0, color=plots.INK, linewidth=0.8)
         for axis in (line.yaxis, heat.xaxis, heat.yaxis, bars.xaxis):

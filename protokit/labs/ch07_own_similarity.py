@@ -20,6 +20,7 @@ CANDIDATES: dict[str, KernelLike] = {
     "(xᵀx′ − 1)²": lambda x, z: (x @ z - 1) ** 2,
     "cos(x₁ − x′₁)": lambda x, z: np.cos(x[0] - z[0]),
 }
+NEARBY = np.array([[-0.4, 0], [0, 0.2], [0.4, 0], [0, -0.7]])  # shown if nothing was found
 
 
 class OwnSimilarityLab(Lab):
@@ -47,7 +48,7 @@ class OwnSimilarityLab(Lab):
         self.kernel = as_kernel(self.candidates[self["similarity"]])
         self.search = find_counterexample(self.kernel)
         found = self.search.points
-        self.X = np.array([[-1, 0], [0, 0.5], [1, 0], [0, -1]]) if found is None else found.copy()
+        self.X = (NEARBY if found is None else found).copy()
         self.reach = 1.3 * np.abs(self.X).max() or 1
 
     def backdrop(self) -> Figure:

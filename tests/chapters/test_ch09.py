@@ -126,9 +126,10 @@ def test_noises_table(chapter):
     assert all(mean["quiet", name] < mean["clean", name] - 0.04 for name in v.results["clean"])
     assert mean["quiet", "k-NN"] < mean["quiet", "linear"] - 0.04
     assert max(v.results["loud"]["Gaussian"]) < min(v.results["loud"]["linear"]) - 0.1
-    assert (
-        min(mean[t, n] for t in ["quiet, best 20", "loud, rescaled"] for n in v.results[t]) > 0.92
-    )
+    assert min(score for (table, _), score in mean.items() if "," in table) > 0.92  # the cures
+    assert max(v.results["echoed"]["Gaussian"]) < min(v.results["echoed"]["linear"])
+    assert mean["echoed", "k-NN"] == pytest.approx(np.mean(v.y == -1), abs=0.02)
+    chapter.says(f"{mean['echoed', 'linear']:.2f} to the kernel's {mean['echoed', 'Gaussian']:.2f}")
     chapter.says(
         f"at {np.mean(v.results['quiet']['Gaussian']):.2f}"
         f" against {np.mean(v.results['quiet']['linear']):.2f}"
