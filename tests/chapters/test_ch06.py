@@ -140,3 +140,5 @@ def test_quiz_keys():
     assert QUIZ["median"].answer == pk.kernels.median_heuristic([[0], [1], [7]])
     settings = [option.settings["sigma"] for option in QUIZ["widest-gamma"].options]
     assert QUIZ["widest-gamma"].key == [np.argmax([pk.kernels.sigma_to_gamma(s) for s in settings])]
+    wider = QUIZ["wider"]
+    assert wider.options[wider.key[0]].text == f"{pk.kernels.RBF(2)([[0, 0]], [[1, 1]]).item():.2f}"

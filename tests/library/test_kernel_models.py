@@ -96,6 +96,8 @@ def test_kernel_pca_agrees_with_scikit_learn_up_to_sign():
     theirs = decomposition.KernelPCA(3, kernel="rbf", gamma=0.5).fit(X).transform(queries)
     ours = pk.KernelPCA(RBF(1), 3).fit(X).transform(queries)
     assert_allclose(ours * np.sign(ours[0] * theirs[0]), theirs, atol=1e-8)
+    spectrum = decomposition.KernelPCA(3, kernel="rbf", gamma=0.5).fit(X).eigenvalues_
+    assert_allclose(pk.KernelPCA(RBF(1), 3).fit(X).eigenvalues_, spectrum)
     assert not pk.KernelPCA(Linear(), 3).fit_transform(X)[:, 2].any()
 
 
