@@ -232,6 +232,6 @@ class Lab(Panel):
         keys = ["the arrow keys move (farther with Shift)"]
         if len(self.handles()) > 1:
             keys.append("N and P select the next and previous point")
-        if type(self).click is not Lab.click:
-            keys.append("Enter clicks where the selected point is")
+            if type(self).click is not Lab.click:
+                keys.append("Enter clicks where the selected point is")
         return f"{self.pointer} By keyboard: Tab to the picture; {'; '.join(keys)}."

@@ -50,7 +50,7 @@ class Question:
     reread: str
     chapter: str = ""
     options: tuple[Option, ...] = ()
-    answer: float = math.nan
+    answer: float = 0.0
     tolerance: float = 0.0
     why: str = ""
     mistakes: tuple[Mistake, ...] = ()

@@ -27,8 +27,8 @@ def test_ridge_agrees_with_scikit_learn(penalty):
 @pytest.mark.parametrize("y", [WINE.y, WINE.y == "cultivar 2"])
 def test_logistic_regression_agrees_with_scikit_learn(y):
     X = scale(WINE.X)
-    theirs = linear_model.LogisticRegression(C=0.25, tol=1e-10).fit(X, y)
-    ours = pk.LinearClassifier(penalty=2).fit(X, y)
+    theirs = linear_model.LogisticRegression(tol=1e-10).fit(X, y)  # its penalty is ½‖w‖²
+    ours = pk.LinearClassifier(penalty=0.5).fit(X, y)
     assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-5)
 
 
