@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import sysconfig
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -61,7 +62,7 @@ def open_lab(folder: Path, options: list[str]) -> None:
         }
         kernel.write_text(json.dumps(spec))
         _put_first("JUPYTER_PATH", data)
-        _put_first("PATH", str(Path(sys.executable).parent))
+        use_own_programs()
 
         from jupyterlab.labapp import LabApp
 
@@ -74,6 +75,11 @@ def open_lab(folder: Path, options: list[str]) -> None:
                 *options,
             ]
         )
+
+
+def use_own_programs() -> None:
+    """Let child processes find this environment's commands, even if it was never activated."""
+    _put_first("PATH", sysconfig.get_path("scripts"))
 
 
 def _course_files() -> list[str]:

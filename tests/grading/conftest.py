@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -11,7 +12,9 @@ def first_room(tmp_path_factory):
     folder = tmp_path_factory.mktemp("first")
     save(small_set(), folder / "sets/hw/hw.ipynb")
     teach("init", folder / "class", "--source", folder / "sets")
-    teach("release", folder / "class", "hw")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", os.defpath)  # as in a terminal where .venv was never activated
+        teach("release", folder / "class", "hw")
     return folder
 
 

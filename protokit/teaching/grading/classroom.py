@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from protokit.course import SOURCE
+from protokit.course import SOURCE, use_own_programs
 
 PUBLIC_SETS = SOURCE / "exercises/graded/source"
 SETTINGS = "protokit-class.json"
@@ -91,6 +91,7 @@ class Classroom:
                 f"{folder / SETTINGS} is damaged. Restore it, or delete it and run "
                 "`protokit teach init` again to draw a new seed."
             )
+        use_own_programs()  # nbgrader runs `alembic` by name when it makes the gradebook.
         self.config = PyFileConfigLoader("nbgrader_config.py", str(self.root)).load_config()
 
     def directory(self, **traits: str) -> Any:
