@@ -3,11 +3,11 @@
     python benchmarks/speed.py [search] [selection] [svm] [nystrom] [tenfold]
 
 Each contender runs in a new process with one thread. No time is printed until the answers have
-been checked. Linux and macOS only; docs/performance.md gives the method and the figures.
+been checked. Linux only; docs/performance.md gives the method and the figures.
 """
 
 import os
-import resource
+import re
 import sys
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
@@ -16,11 +16,11 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from importlib.util import find_spec
 from multiprocessing import get_context
+from pathlib import Path
 from time import process_time
 from typing import Any
 
 import numpy as np
-import psutil
 from scipy.spatial.distance import cdist
 from sklearn import kernel_ridge, svm
 from sklearn.kernel_approximation import Nystroem
@@ -44,11 +44,7 @@ def data(N: int, D: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
     """Normal features, and a noisy target that is curved in the first three."""
     rng = np.random.default_rng(seed)
     X = rng.standard_normal((N, D))
-    y = rng.normal(0, 0.3, N)
-    for start in range(0, N, 10_000):  # large temporaries would pass for the work's peak memory
-        x = X[start : start + 10_000].T
-        y[start : start + 10_000] += np.sin(x[0]) + 0.5 * x[1] * x[2 % D]
-    return X, y
+    return X, np.sin(X[:, 0]) + 0.5 * X[:, 1] * X[:, 2 % D] + rng.normal(0, 0.3, N)
 
 
 # Each of these prepares the data, and returns the work to be timed, for protokit or for a peer.
@@ -69,7 +65,6 @@ def search(who: str, N: int, D: int) -> Work:
         index.add(X32)
         return index.search(queries32, 5)[1]
 
-    work.keep = X  # type: ignore[attr-defined]  # freeing it would lower the memory baseline
     return work
 
 
@@ -195,15 +190,20 @@ def measure(case: Case, who: str, N: int) -> Run:
     """Return the least CPU time of two to ten runs, and how far the first raised the memory."""
     waiting.PATIENCE = np.inf
     work = case.prepare(who, N, case.D)
-    before, times = psutil.Process().memory_info().rss, []
+    Path("/proc/self/clear_refs").write_text("5")  # forgets the peak that preparing reached
+    before, times = peak_megabytes(), []
     while len(times) < 2 or (len(times) < 10 and sum(times) < 15):
         start = process_time()
         answer = work()
         times.append(process_time() - start)
         if len(times) == 1:
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-            peak *= 1 if sys.platform == "darwin" else 1024
-    return Run(answer, min(times), (peak - before) / 1e6)
+            growth = peak_megabytes() - before
+    return Run(answer, min(times), growth)
+
+
+def peak_megabytes() -> float:
+    [kilobytes] = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return int(kilobytes) * 1024 / 1e6
 
 
 def apart(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -226,17 +226,13 @@ def against_peers(case: Case) -> Iterator[list[str]]:
         theirs = apart(measure, case, peer, case.N)
         verify(case, ours, theirs, case.N)
         ratio = theirs.seconds / ours.seconds
-        # Fitting has already set the peak, so that of predicting cannot be seen.
-        memory = (
-            "" if case.prepare is use_svm else f"{ours.megabytes:,.0f} / {theirs.megabytes:,.0f}"
-        )
         yield [
             f"{case.title}, {case.N:,} × {case.D}",
             peer,
             f"{ours.seconds:.3g} / {theirs.seconds:.3g}",
             f"{ratio:.2f}×",
             f"{target}×, {'met' if ratio >= target else 'missed'}",
-            memory,
+            f"{ours.megabytes:,.0f} / {theirs.megabytes:,.0f}",
         ]
 
 
