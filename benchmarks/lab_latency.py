@@ -17,7 +17,7 @@ from protokit import labs
 from tests.browser.jupyterlab import jupyterlab, run_all
 
 TARGET = 3
-MOVES = 20
+MOVES = 10
 PEER = """
 import ipywidgets
 from IPython.display import display
@@ -37,13 +37,14 @@ def plot(value):
 ipywidgets.interact(plot, value=slider).widget.add_class("peer");
 """
 # Starts a clock at the next key press, and stops it when a new picture has loaded in the box.
-STOPWATCH = """box => { window.elapsed = new Promise(resolve => {
+STOPWATCH = """box => {
+    window.elapsed = null;
     const once = { capture: true, once: true };
     document.addEventListener('keydown', () => {
         const start = performance.now();
-        box.addEventListener('load', () => resolve(performance.now() - start), once);
+        box.addEventListener('load', () => (window.elapsed = performance.now() - start), once);
     }, once);
-}) }"""
+}"""
 
 
 def first_slider(name):
@@ -68,8 +69,10 @@ def measure(session, folder, name, control):
             at_top = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
             handle.focus()
             box.evaluate(STOPWATCH)
-            page.keyboard.press("ArrowLeft" if move % 2 or at_top else "ArrowRight")
-            samples.append(page.evaluate("window.elapsed"))
+            # Near the top of its range a setting may no longer change the picture.
+            step = "ArrowLeft" if move % 2 and move > 1 else "ArrowRight"
+            page.keyboard.press("Home" if at_top else step)
+            samples.append(page.wait_for_function("window.elapsed").json_value())
             page.wait_for_timeout(150)
     page.evaluate("window.jupyterapp.serviceManager.sessions.shutdownAll()")
     page.close()

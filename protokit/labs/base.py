@@ -32,10 +32,10 @@ class Lab(Panel):
     alt: ClassVar[str]
     #: What the pointer does, as a sentence. Empty if the picture takes no pointer.
     pointer: ClassVar[str] = ""
-    #: Controls whose change calls `start` and `backdrop` again: a choice of data, say.
-    restart_on: ClassVar[tuple[str, ...]] = ()
-    #: Controls whose change calls `backdrop` again, because limits, labels or legend change.
-    backdrop_on: ClassVar[tuple[str, ...]] = ()
+    #: Controls whose change calls `start` again.
+    restart_on: ClassVar[tuple[str, ...]] = ("data",)
+    #: Controls whose change calls `backdrop` again, which is slow.
+    backdrop_on: ClassVar[tuple[str, ...]] = ("data",)
     #: How far an arrow key moves a handle, as a share of the axes.
     nudge: ClassVar[float] = 0.02
 
@@ -157,12 +157,12 @@ class Lab(Panel):
 
     def _redraw(self) -> None:
         def changed(names: tuple[str, ...]) -> bool:
-            return not self._drawn or any(self._drawn[name] != self[name] for name in names)
+            return not self._drawn or any(self._drawn.get(n) != self.settings.get(n) for n in names)
 
         if changed(self.restart_on):
             self.selected, self._show_selected = 0, False
             self.start()
-        if changed(self.restart_on + self.backdrop_on) or self._drawn["dpi"] != self._dpi:
+        if changed(self.backdrop_on) or self._drawn["dpi"] != self._dpi:
             fig = self.backdrop()
             fig.set_dpi(self._dpi)
             self.canvas = Canvas(fig)

@@ -23,7 +23,6 @@ class SteerLineLab(Lab):
         "the boundary, and the misclassified points are circled."
     )
     pointer = "Drag the square to shift the line, or the arrow's tip to turn it."
-    restart_on = ("data",)
 
     def make_controls(self) -> dict[str, widgets.Widget]:
         return {

@@ -31,7 +31,6 @@ class NearestNeighborLab(Lab):
         "joined by a line to its nearest example."
     )
     pointer = "Drag the star or any example, or click on an empty spot."
-    restart_on = ("data",)
 
     def __init__(
         self, classifier: Callable[[Floats, Ints, Floats], ArrayLike] | None = None, **settings: Any

@@ -34,8 +34,7 @@ class KNeighborsLab(Lab):
         "validation error against k, with a vertical line at the chosen k."
     )
     pointer = "Drag the star."
-    restart_on = ("data",)
-    backdrop_on = ("weights",)
+    backdrop_on = ("data", "weights")
 
     def __init__(self, classifier: Callable[..., ArrayLike] | None = None, **settings: Any) -> None:
         self.classifier = classifier

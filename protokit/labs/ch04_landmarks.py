@@ -24,7 +24,6 @@ class LandmarksLab(Lab):
         "their similarity to each landmark, where that boundary is a straight line."
     )
     pointer = "Drag the landmarks 1 and 2 in the left picture."
-    restart_on = ("data",)
 
     def make_controls(self) -> dict[str, widgets.Widget]:
         return {

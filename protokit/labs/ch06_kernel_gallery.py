@@ -27,7 +27,6 @@ class KernelGalleryLab(Lab):
         "negative. Right: two classes and the regions of kernel ridge with that kernel."
     )
     pointer = "Drag the star in the left picture."
-    restart_on = ("data",)
 
     def __init__(self, own: KernelLike | None = None, **settings: Any) -> None:
         self.own = None if own is None else as_kernel(own)

@@ -28,7 +28,7 @@ class ValidationMapLab(Lab):
         "and a star at the chosen pair. Right: the examples, the true curve and that pair's fit."
     )
     pointer = "Drag the star across the map."
-    restart_on = ("noise",)
+    restart_on = backdrop_on = ("noise",)
 
     def make_controls(self) -> dict[str, widgets.Widget]:
         return {

@@ -35,7 +35,7 @@ class OwnSimilarityLab(Lab):
         "written in."
     )
     pointer = "Drag the points."
-    restart_on = ("similarity",)
+    restart_on = backdrop_on = ("similarity",)
 
     def __init__(self, own: KernelLike | None = None, **settings: Any) -> None:
         self.candidates = ({} if own is None else {"yours": own}) | CANDIDATES

@@ -21,7 +21,6 @@ class SVMTuningLab(Lab):
         "Two overlapping classes, a curved boundary between dashed margin curves, and the support "
         "vectors outlined."
     )
-    restart_on = ("data",)
 
     def make_controls(self) -> dict[str, widgets.Widget]:
         return {

@@ -49,7 +49,6 @@ class ThreeChoicesLab(Lab):
         "Two classes of points, the regions that the chosen model gives to each, and its "
         "reference points, drawn larger where their weight is larger."
     )
-    restart_on = ("data",)
 
     def make_controls(self) -> dict[str, widgets.Widget]:
         return {
