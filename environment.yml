@@ -19,6 +19,7 @@ dependencies:
   - platformdirs>=4.3
   - scikit-learn>=1.6.1
   - scipy>=1.14
+  - threadpoolctl>=3.5
   - tqdm>=4.67
   - hatchling>=1.27
   - hypothesis>=6.120

@@ -7,6 +7,7 @@ import ipywidgets as widgets
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from threadpoolctl import ThreadpoolController
 
 from protokit.labs.canvas import Canvas
 from protokit.labs.controls import assign, button
@@ -17,6 +18,7 @@ from protokit.validation import Floats
 from protokit.widgets import Panel, close_all
 
 ARROWS = {"ArrowLeft": (-1, 0), "ArrowRight": (1, 0), "ArrowUp": (0, 1), "ArrowDown": (0, -1)}
+THREADS = ThreadpoolController()
 REACH = 0.12  # inches from a handle within which a press grabs it
 
 
@@ -147,7 +149,8 @@ class Lab(Panel):
         try:
             if change:
                 change()
-            self._redraw()
+            with THREADS.limit(limits=1):  # On matrices this small, more threads only cost time.
+                self._redraw()
         except Exception as error:
             # JupyterLab hides errors raised in callbacks, so say it where the learner is looking.
             self.screen.readout = f"The lab could not draw this. {type(error).__name__}: {error}"

@@ -26,7 +26,6 @@ class LVQStepsLab(Lab):
         "Prototypes with their regions and the trails that they have left. A circle marks the "
         "next example, and an arrow shows how it will move its closest prototype."
     )
-    restart_on = ("data", "rate")
 
     def make_controls(self) -> dict[str, widgets.Widget]:
         return {
@@ -40,12 +39,7 @@ class LVQStepsLab(Lab):
         shape = datasets.SHAPES[self["data"]]
         (self.X, self.y), self.validation = shape(n=150), shape(n=1000, seed=1)
         first = KMeansPrototypes(3).fit(self.X, self.y)
-        self.labels, path, self.moved = first.prototype_labels_, [first.prototypes_], []
-        for i in np.arange(MOST + 1) % len(self.X):
-            P, j = lvq_step(path[-1], self.labels, self.X[i], self.y[i], self["rate"])
-            path.append(P)
-            self.moved.append(j)
-        self.path = np.array(path)
+        self.first, self.labels = first.prototypes_, first.prototype_labels_
 
     def backdrop(self) -> Figure:
         fig, ax = plots.figure(width=6.4)
@@ -56,14 +50,17 @@ class LVQStepsLab(Lab):
         return fig
 
     def draw(self, *axes: Axes) -> str:
-        (ax,), t = axes, self["steps"]
-        P, i, j = self.path[t], t % len(self.X), self.moved[t]
+        (ax,), path = axes, [self.first]
+        for i in np.arange(self["steps"] + 1) % len(self.X):  # the last step is the arrow's
+            P = path[-1]
+            moved, j = lvq_step(P, self.labels, self.X[i], self.y[i], self["rate"])
+            path.append(moved)
         model = KNNClassifier(k=1).fit(P, self.labels)
         plots.regions(ax, model.predict, self.y, detail=60)
-        ax.plot(*self.path[max(0, t - 40) : t + 1].transpose(2, 0, 1), color=plots.GRAY, lw=0.7)
+        ax.plot(*np.array(path[-42:-1]).transpose(2, 0, 1), color=plots.GRAY, lw=0.7)
         plots.prototypes(ax, P, self.labels)
         self._circle(ax, self.X[[i]])
-        ax.arrow(*P[j], *(self.path[t + 1, j] - P[j]), width=0.04, color=plots.INK, zorder=7)
+        ax.arrow(*P[j], *(moved[j] - P[j]), width=0.04, color=plots.INK, zorder=7)
         verdict = "the same class: pull" if self.labels[j] == self.y[i] else "another class: push"
         return (
             f"The circled example comes next. Its closest prototype has {verdict}.\n"
