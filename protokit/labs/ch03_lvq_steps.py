@@ -41,6 +41,15 @@ class LVQStepsLab(Lab):
         first = KMeansPrototypes(3).fit(self.X, self.y)
         self.first, self.labels = first.prototypes_, first.prototype_labels_
 
+    def run(self, steps: int) -> tuple[Floats, list[int]]:
+        """Return the prototypes before and after each step, and which one each step moved."""
+        path, moved = [self.first], []
+        for i in np.arange(steps) % len(self.X):
+            P, j = lvq_step(path[-1], self.labels, self.X[i], self.y[i], self["rate"])
+            path.append(P)
+            moved.append(j)
+        return np.array(path), moved
+
     def backdrop(self) -> Figure:
         fig, ax = plots.figure(width=6.4)
         plots.frame(ax, [[-4, -2.7], [4, 2.7]])
@@ -50,17 +59,15 @@ class LVQStepsLab(Lab):
         return fig
 
     def draw(self, *axes: Axes) -> str:
-        (ax,), path = axes, [self.first]
-        for i in np.arange(self["steps"] + 1) % len(self.X):  # the last step is the arrow's
-            P = path[-1]
-            moved, j = lvq_step(P, self.labels, self.X[i], self.y[i], self["rate"])
-            path.append(moved)
+        (ax,), t = axes, self["steps"]
+        path, moved = self.run(t + 1)  # the last step is the arrow's
+        P, i, j = path[t], t % len(self.X), moved[t]
         model = KNNClassifier(k=1).fit(P, self.labels)
         plots.regions(ax, model.predict, self.y, detail=60)
-        ax.plot(*np.array(path[-42:-1]).transpose(2, 0, 1), color=plots.GRAY, lw=0.7)
+        ax.plot(*path[max(0, t - 40) : t + 1].transpose(2, 0, 1), color=plots.GRAY, lw=0.7)
         plots.prototypes(ax, P, self.labels)
         self._circle(ax, self.X[[i]])
-        ax.arrow(*P[j], *(moved[j] - P[j]), width=0.04, color=plots.INK, zorder=7)
+        ax.arrow(*P[j], *(path[t + 1, j] - P[j]), width=0.04, color=plots.INK, zorder=7)
         verdict = "the same class: pull" if self.labels[j] == self.y[i] else "another class: push"
         return (
             f"The circled example comes next. Its closest prototype has {verdict}.\n"

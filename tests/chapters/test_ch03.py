@@ -76,8 +76,9 @@ def test_lvq_code(chapter):
 
 def test_lab_lvq():
     fast, slow = labs.lvq_steps(), labs.lvq_steps(rate=0.02)
-    assert np.mean(fast.labels[fast.moved] == np.resize(fast.y, len(fast.moved))) > 0.7
-    assert fast.path[-100:].std(axis=0).mean() > 5 * slow.path[-100:].std(axis=0).mean()
+    (path, moved), (slow_path, _) = fast.run(600), slow.run(600)
+    assert np.mean(fast.labels[moved] == np.resize(fast.y, len(moved))) > 0.7
+    assert path[-100:].std(axis=0).mean() > 5 * slow_path[-100:].std(axis=0).mean()
 
 
 def test_condense(chapter):
