@@ -1,0 +1,44 @@
+"""class.zip holds a class that release 045b34e graded, and the download that it was graded from.
+
+It has marks, comments, an override, a mark whose answer changed, and a file that is no notebook.
+Never make it anew.
+"""
+
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.grading.classes import contents, feedback, gradebook, grades, teach
+
+POINTS = ["score", "max_score", "double", "square", "why"]
+
+
+@pytest.fixture
+def room(tmp_path):
+    with zipfile.ZipFile(Path(__file__).with_name("class.zip")) as archive:
+        archive.extractall(tmp_path)
+    return tmp_path / "class"
+
+
+def table(room):
+    return {
+        name: [row["status"].partition(":")[0], *(row[column] for column in POINTS)]
+        for name, row in grades(room).items()
+    }
+
+
+@pytest.mark.parametrize("options", [[], ["--force"]])
+def test_the_class_opens_whole_and_is_regraded_with_its_marks(room, options):
+    before, submitted = table(room), set(contents(room / "submitted").values())
+    assert before["Zoë Díaz"] == ["graded", "12", "15", "3", "4", "5"]
+    (room / "grades/hw.csv").unlink()
+    teach("grade", room, "hw", room.parent / "download", *options)
+    assert table(room) == before
+    assert "why changed" in grades(room)["eve"]["status"]
+    assert "Très bien." in feedback(room, "Zoë Díaz")
+    assert "negative x" in feedback(room, "leeann")
+    assert submitted <= set(contents(room).values())
+    with gradebook(room) as book:
+        override = book.find_grade("square-hidden", "hw", "hw", "Zoë Díaz")
+        assert (override.auto_score, override.manual_score) == (0, 1)
