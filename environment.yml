@@ -7,6 +7,7 @@ dependencies:
   - python=3.12
   - anywidget>=0.9.18
   - filelock>=3.16
+  - ipython>=8.23
   - ipywidgets>=8.1.5
   - jupyterlab>=4.4
   - lazy-loader>=0.4
@@ -16,11 +17,13 @@ dependencies:
   - numpy>=2.0
   - openpyxl>=3.1.5
   - pandas>=2.2.3
+  - pillow>=10
   - platformdirs>=4.3
   - scikit-learn>=1.6.1
   - scipy>=1.14
   - threadpoolctl>=3.5
   - tqdm>=4.67
+  - traitlets>=5.14
   - hatchling>=1.27
   - hypothesis>=6.120
   - nbval>=0.11

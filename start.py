@@ -45,7 +45,10 @@ def find_pip() -> list[str]:
 
 def install(extra: str) -> None:
     """Bring .venv up to date. The stamp says which extras were installed, from which recipe."""
-    recipe = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    # Even an editable install copies the deck's files, so a change to them needs a new install.
+    copied = sorted(ROOT.glob("protokit/teaching/materials/deck/**/*.*"))
+    files = [ROOT / "pyproject.toml", *copied]
+    recipe = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
     try:
         stamp = json.loads(STAMP.read_bytes())
     except (OSError, ValueError):

@@ -9,8 +9,8 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from protokit import course
-from protokit.cli import main
+from protokit.chapters import course
+from protokit.cli import lab, main
 
 LEARNER_FILES = ["exercises/graded/release/ps1/a.ipynb", "exercises/practice/b.ipynb"]
 LEARNER_FILES += ["notebooks/c.ipynb"]
@@ -71,7 +71,7 @@ def test_an_impossible_folder_gets_one_message(source, folder, message):
 
 def test_a_jupyter_options_value_is_not_taken_for_the_folder(source, monkeypatch, capsys):
     calls = []
-    monkeypatch.setattr(course, "open_lab", lambda *call: calls.append(call))
+    monkeypatch.setattr(lab, "open_lab", lambda *call: calls.append(call))
     main(["lab", "--port", "9000", "--no-browser", "mine", "--debug"])
     assert [(str(folder), options) for folder, options in calls] == [
         ("mine", ["--no-browser", "--debug", "--port=9000"])

@@ -121,7 +121,7 @@ def test_a_failed_write_keeps_what_was_saved(file, monkeypatch):
         raise OSError(errno.EROFS, "Read-only file system")
 
     file.write_bytes(VERSION_1)
-    monkeypatch.setattr(progress.os, "fsync", refuse)
+    monkeypatch.setattr("os.fsync", refuse)
     assert "Read-only" in progress.record("quiz", "a", True)
     assert file.read_bytes() == VERSION_1
 

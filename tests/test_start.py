@@ -97,4 +97,4 @@ def test_conda_gets_the_same_packages():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     conda = (ROOT / "environment.yml").read_text("utf-8").replace("matplotlib-base", "matplotlib")
     wanted = project["dependencies"] + project["optional-dependencies"]["test"]
-    assert set(re.findall(r"- (\S+>=\S+)", conda)) == set(wanted)
+    assert set(re.findall(r"- (\S+>=\S+)", conda)) == {item.partition(";")[0] for item in wanted}

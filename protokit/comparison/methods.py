@@ -11,8 +11,8 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.multiclass import OneVsRestClassifier
 
 import protokit as pk
-from protokit.models.kmeans import kmeans
-from protokit.validation import Floats
+from protokit.core.validation import Floats
+from protokit.search.kmeans import kmeans
 
 CONSTANT, LINEAR = "constant guess", "linear"
 LANDMARKS = 300

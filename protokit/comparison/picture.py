@@ -7,7 +7,6 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 
 from protokit import plots
-from protokit.comparison.result import Comparison
 from protokit.comparison.scores import ERROR
 from protokit.plots.style import literal
 
@@ -17,18 +16,18 @@ ALT = (
 )
 
 
-def picture(result: Comparison) -> Figure:
+def picture(scores: pd.DataFrame, winner: str, measure: str, predictions: pd.DataFrame) -> Figure:
     """Draw the methods' scores beside the winner's test predictions."""
     fig, (left, right) = plots.figure(2, height=2.7)
-    _scores(left, result)
-    actual, predicted = (result.predictions[name].to_numpy() for name in ("actual", "predicted"))
-    if result.task == "regression":
+    _scores(left, scores, winner, measure)
+    actual, predicted = (predictions[name].to_numpy() for name in ("actual", "predicted"))
+    if measure == ERROR:
         right.plot(actual, predicted, "o", markersize=3, alpha=0.6 if len(actual) < 2000 else 0.1)
         right.axline((actual[0], actual[0]), slope=1, color=plots.GRAY, linewidth=1)
         right.set(xlabel="true value", ylabel="prediction")
     else:
         _classes(right, actual, predicted)
-    right.set_title(f"{result.winner} on the test rows", fontsize=10)
+    right.set_title(f"{winner} on the test rows", fontsize=10)
     return fig
 
 
@@ -44,14 +43,14 @@ def distribution(ax: Axes, y: pd.Series) -> None:
     ax.set(xlabel=_label(str(y.name), 60), ylabel="rows")
 
 
-def _scores(ax: Axes, result: Comparison) -> None:
-    for row, (name, method) in enumerate(result.scores.iterrows()):
-        marker, color = ("D", plots.COLORS[5]) if name == result.winner else ("o", plots.COLORS[0])
+def _scores(ax: Axes, scores: pd.DataFrame, winner: str, measure: str) -> None:
+    for row, (name, method) in enumerate(scores.iterrows()):
+        marker, color = ("D", plots.COLORS[5]) if name == winner else ("o", plots.COLORS[0])
         ax.errorbar(method["score"], row, xerr=method["spread"], fmt=marker, color=color, capsize=3)
-    ax.set_yticks(range(len(result.scores)), result.scores.index)
-    better = "lower" if result.measure == ERROR else "higher"
-    ax.set(ylim=(len(result.scores) - 0.5, -0.5), ylabel="method")
-    ax.set_xlabel(f"{result.measure} ({better} is better)")
+    ax.set_yticks(range(len(scores)), scores.index)
+    better = "lower" if measure == ERROR else "higher"
+    ax.set(ylim=(len(scores) - 0.5, -0.5), ylabel="method")
+    ax.set_xlabel(f"{measure} ({better} is better)")
     ax.set_title("cross-validation", fontsize=10)
 
 

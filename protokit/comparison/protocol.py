@@ -19,9 +19,9 @@ from protokit.comparison import scores
 from protokit.comparison.methods import CONSTANT, LANDMARKS, Setting, methods, points_stored
 from protokit.comparison.reasons import explain_rows
 from protokit.comparison.result import Comparison
+from protokit.core.validation import Floats, Ints, check_count
 from protokit.datasets.table import Source, Table, read_table
 from protokit.kernels import median_heuristic
-from protokit.validation import Floats, Ints, check_count
 
 FOLDS = 5
 EXACT_ROWS = 2_000  # training rows up to which the kernel model is exact

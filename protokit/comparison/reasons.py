@@ -8,10 +8,10 @@ from sklearn.compose import ColumnTransformer
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.multiclass import OneVsRestClassifier
 
+from protokit.core.validation import Floats, Ints
 from protokit.datasets.table import Table
 from protokit.models.linear import LinearClassifier, LinearRegressor
 from protokit.search import nearest
-from protokit.validation import Floats, Ints
 
 TOP = 3
 

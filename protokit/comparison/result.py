@@ -6,7 +6,7 @@ from textwrap import fill
 import pandas as pd
 
 from protokit.comparison.scores import ERROR
-from protokit.markup import plain
+from protokit.core.markup import plain
 
 # JupyterLab spaces out the tables of a cell's output, but not those in a widget or a saved page.
 STYLE = "<style>.pk-report :is(th, td) { padding: 0.15em 0.6em; text-align: right }</style>"
@@ -64,7 +64,8 @@ class Comparison:
         from protokit.comparison.picture import ALT, picture
         from protokit.plots.figures import image_tag, to_png
 
-        return self._html(image_tag(to_png(picture(self)), 864, ALT))
+        fig = picture(self.scores, self.winner, self.measure, self.predictions)
+        return self._html(image_tag(to_png(fig), 864, ALT))
 
     def _html(self, image: str = "") -> str:
         parts = []

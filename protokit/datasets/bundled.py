@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 
-from protokit.validation import Floats, check_choice
+from protokit.core.validation import Floats, check_choice
 
 FILES = Path(__file__).parent / "files"
 PENGUIN_FEATURES = ("bill length (mm)", "bill depth (mm)", "flipper length (mm)", "body mass (g)")

@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from protokit.validation import Floats, Ints, check_count, check_positive
+from protokit.core.validation import Floats, Ints, check_count, check_positive
 
 #: The motif planted in class 0 and in class 1: the same letters in another order.
 MOTIFS = ("GATTACAG", "ACTGGTAA")

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from protokit.validation import Floats
+from protokit.core.blocks import blocks
+from protokit.core.validation import Floats
 
 
 def squared_distances(X: Floats, Z: Floats) -> Floats:
@@ -44,9 +45,3 @@ def central_point(X: Floats) -> Floats:
     """Return a median of some rows. Unlike a mean, it keeps whole numbers whole, and so exact."""
     sample = X[:: max(1, len(X) // 64)]
     return np.sort(sample, axis=0)[len(sample) // 2]
-
-
-def blocks(count: int, size: int) -> list[slice]:
-    """Cut range(count) into slices of `size` items, or of one item if `size` is 0."""
-    size = max(1, size)
-    return [slice(start, min(start + size, count)) for start in range(0, count, size)]

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from protokit.core.validation import Floats, as_numbers, as_points, check_positive
 from protokit.distances.euclidean import central_point
 from protokit.distances.metrics import Minkowski, drop_rounding_noise
-from protokit.validation import Floats, as_numbers, as_points, check_positive
 
 
 class Mahalanobis(Minkowski):

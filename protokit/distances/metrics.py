@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
+from protokit.core.validation import Floats, as_points
 from protokit.distances.euclidean import squared_distances
-from protokit.validation import Floats, as_points
 
 MetricLike = str | Callable[[Floats, Floats], float]
 

@@ -6,9 +6,9 @@ from itertools import product
 
 import numpy as np
 
+from protokit.core.validation import Floats, check_count
 from protokit.distances.euclidean import squared_distances
 from protokit.distances.metrics import Metric
-from protokit.validation import Floats, check_count
 
 
 @dataclass

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from protokit.base import Transformer
+from protokit.core.base import Transformer
+from protokit.core.validation import Floats, Seed, check_count, check_positive
 from protokit.distances.euclidean import central_point
 from protokit.kernels.memory import check_memory
-from protokit.validation import Floats, Seed, check_count, check_positive
 
 
 class FourierFeatures(Transformer):

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from protokit.base import Transformer
-from protokit.kernel_base import KernelEstimator, kernel_sum
+from protokit.core.base import Transformer
+from protokit.core.validation import Floats, Ints, Seed, check_count
 from protokit.kernels.base import KernelLike
+from protokit.kernels.estimator import KernelEstimator, kernel_sum
 from protokit.kernels.memory import check_memory
-from protokit.validation import Floats, Ints, Seed, check_count
 
 
 class Nystrom(Transformer, KernelEstimator):

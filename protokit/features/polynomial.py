@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from protokit.base import Transformer
-from protokit.validation import Floats, check_count, check_positive
+from protokit.core.base import Transformer
+from protokit.core.validation import Floats, check_count, check_positive
 
 MAX_FEATURES = 100_000
 MAX_ENTRIES = 250_000_000  # 2 GB

@@ -5,10 +5,10 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 
-from protokit.base import Transformer
+from protokit.core.base import Transformer
+from protokit.core.validation import Floats, Seed, as_points, check_positive
 from protokit.kernels.standard import RBF
-from protokit.models.kmeans import kmeans
-from protokit.validation import Floats, Seed, as_points, check_positive
+from protokit.search.kmeans import kmeans
 
 
 class RBFFeatures(Transformer):

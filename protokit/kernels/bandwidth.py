@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import pdist
 
-from protokit.validation import as_points, check_positive
+from protokit.core.validation import as_points, check_positive
 
 SAMPLE = 2000  # rows; their two million pairs are plenty for a median
 

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 
-from protokit.distances.euclidean import blocks
+from protokit.core.blocks import blocks
+from protokit.core.validation import Floats, as_examples, as_points, check_count, check_positive
 from protokit.kernels.memory import check_memory
-from protokit.validation import Floats, as_examples, as_points, check_count, check_positive
 
 Examples = NDArray[Any]  # rows of numbers, or strings
 

@@ -1,6 +1,6 @@
 """Refusing a kernel matrix that would exhaust the memory, before any of it is computed."""
 
-from protokit.validation import check_positive
+from protokit.core.validation import check_positive
 
 _gigabytes = 2.0
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from protokit.core.validation import Floats, as_points, check_count, check_finite, check_positive
 from protokit.distances import squared_distances
 from protokit.kernels.base import Kernel
-from protokit.validation import Floats, as_points, check_count, check_finite, check_positive
 
 
 @dataclass(eq=False)

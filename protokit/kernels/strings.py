@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
+from protokit.core.validation import Floats, as_strings, check_count
 from protokit.kernels.base import Examples, Kernel
-from protokit.validation import Floats, as_strings, check_count
 
 
 @dataclass(eq=False)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from protokit.core.validation import Floats, as_points, check_count, check_positive
 from protokit.kernels.base import Examples, KernelLike, KernelOverflow, as_kernel
-from protokit.validation import Floats, as_points, check_count, check_positive
 
 POINTS = 12  # in each data set that the search tries
 CLEAR = 1e-6  # the search reports only faults this large, relative to the matrix

@@ -1,9 +1,22 @@
 """Interactive pictures, one line each in a notebook: `labs.nearest_neighbor()`.
 
 Keyword arguments choose the settings a lab opens with: `labs.stretch_axis(metric="manhattan")`.
-The labs are listed by chapter in ``__init__.pyi``; `base.Lab` explains how to write one.
+Each is a file in its chapter's folder; `base.Lab` explains how to write one.
 """
 
-import lazy_loader
+from typing import Any
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+from protokit.core.catalog import CHAPTERS
+
+_HOMES = {name: chapter for chapter in CHAPTERS.values() for name in chapter.labs}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"There is no lab {name!r}. The labs are: {', '.join(_HOMES)}.")
+    return getattr(_HOMES[name].module(name), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

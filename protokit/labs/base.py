@@ -9,13 +9,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from threadpoolctl import ThreadpoolController
 
+from protokit.core.validation import Floats
 from protokit.labs.canvas import Canvas
 from protokit.labs.controls import assign, button
 from protokit.labs.screen import Screen
 from protokit.plots.figures import picture_bundle
 from protokit.plots.style import INK, PIXELS_PER_INCH
-from protokit.validation import Floats
-from protokit.widgets import Panel, close_all
+from protokit.ui.panel import Panel, close_all
 
 ARROWS = {"ArrowLeft": (-1, 0), "ArrowRight": (1, 0), "ArrowUp": (0, 1), "ArrowDown": (0, -1)}
 THREADS = ThreadpoolController()

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
+from protokit.core.validation import Seed
 from protokit.distances.metrics import MetricLike, as_metric
 from protokit.models.prototypes import PrototypeClassifier
-from protokit.validation import Seed
 
 
 class CondensedNN(PrototypeClassifier):

@@ -5,11 +5,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from protokit.base import Transformer
-from protokit.kernel_base import KernelEstimator, kernel_sum
+from protokit.core.base import Transformer
+from protokit.core.validation import Floats, check_count
 from protokit.kernels.base import KernelLike
+from protokit.kernels.estimator import KernelEstimator, kernel_sum
 from protokit.models.kernel_ridge import center
-from protokit.validation import Floats, check_count
 
 
 class KernelPCA(Transformer, KernelEstimator):

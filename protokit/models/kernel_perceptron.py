@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from protokit.core.blocks import with_bar
+from protokit.core.validation import Floats, check_count
 from protokit.kernels.base import KernelLike
 from protokit.models.support import SupportClassifier
-from protokit.validation import Floats, check_count
-from protokit.waiting import with_bar
 
 
 class KernelPerceptron(SupportClassifier):

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
-from protokit.base import Regressor
-from protokit.kernel_base import KernelEstimator, KernelSum
+from protokit.core.base import Regressor
+from protokit.core.validation import Floats, Ints, check_positive
 from protokit.kernels.base import Examples, KernelLike
-from protokit.validation import Floats, Ints, check_positive
+from protokit.kernels.estimator import KernelEstimator, KernelSum
 
 
 class KernelRidge(Regressor, KernelEstimator, KernelSum):

@@ -5,11 +5,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from protokit.base import Classifier, Estimator, Regressor
+from protokit.core.base import Classifier, Estimator, Regressor
+from protokit.core.explanation import Explanation
+from protokit.core.validation import Floats, Ints, check_choice
 from protokit.distances.metrics import MetricLike, as_metric
-from protokit.explanation import Explanation
 from protokit.search.exact import check_k, nearest
-from protokit.validation import Floats, Ints, check_choice
 
 WEIGHTS = ("uniform", "distance")
 

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.utils.metaestimators import available_if
 
-from protokit.base import Regressor, ScoreClassifier
+from protokit.core.base import Regressor, ScoreClassifier
+from protokit.core.validation import Floats, check_choice
 from protokit.models.linear_solvers import logistic, ridge
-from protokit.validation import Floats, check_choice
 
 
 class LinearRegressor(Regressor):

@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_softmax
 from sklearn.exceptions import ConvergenceWarning
 
-from protokit.validation import Floats, check_positive
+from protokit.core.validation import Floats, check_positive
 
 EPS = np.finfo(np.float64).eps
 MAX_STEPS = 5000

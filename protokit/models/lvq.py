@@ -6,9 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_random_state
 
+from protokit.core.validation import (
+    Floats,
+    Seed,
+    as_numbers,
+    as_points,
+    check_count,
+    check_positive,
+)
 from protokit.models.kmeans import class_centers
 from protokit.models.prototypes import ClassPrototypes
-from protokit.validation import Floats, Seed, as_numbers, as_points, check_count, check_positive
 
 
 class LVQ(ClassPrototypes):

@@ -6,13 +6,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from protokit.base import Regressor
-from protokit.distances.euclidean import blocks
+from protokit.core.base import Regressor
+from protokit.core.blocks import BLOCK, blocks, with_bar
+from protokit.core.validation import Floats, Ints, Seed, as_numbers, check_positive
 from protokit.features.nystrom import landmark_rows, spectrum
-from protokit.kernel_base import BLOCK, KernelEstimator, KernelSum
 from protokit.kernels.base import Examples, Kernel, KernelLike
-from protokit.validation import Floats, Ints, Seed, as_numbers, check_positive
-from protokit.waiting import with_bar
+from protokit.kernels.estimator import KernelEstimator, KernelSum
 
 
 class NystromRidge(Regressor, KernelEstimator, KernelSum):

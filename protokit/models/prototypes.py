@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from protokit.base import Classifier
+from protokit.core.base import Classifier
+from protokit.core.explanation import Explanation
+from protokit.core.validation import Floats
 from protokit.distances import MetricLike
-from protokit.explanation import Explanation
 from protokit.search import nearest
-from protokit.validation import Floats
 
 
 class PrototypeClassifier(Classifier):

@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
-from protokit.base import Regressor, ScoreClassifier
+from protokit.core.base import Regressor, ScoreClassifier
+from protokit.core.validation import Floats, Ints, Seed, check_choice, check_count, check_positive
 from protokit.features.nystrom import landmark_rows
 from protokit.features.rbf import given_prototypes
-from protokit.kernel_base import KernelSum
 from protokit.kernels import RBF, median_heuristic
-from protokit.models.kmeans import kmeans
+from protokit.kernels.estimator import KernelSum
 from protokit.models.linear_solvers import ridge
-from protokit.validation import Floats, Ints, Seed, check_choice, check_count, check_positive
+from protokit.search.kmeans import kmeans
 
 PLACEMENTS = ("kmeans", "sample", "learned", "all")
 

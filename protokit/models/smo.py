@@ -14,10 +14,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from protokit.core.blocks import with_bar
+from protokit.core.validation import Floats
 from protokit.kernels.base import Examples, Kernel
 from protokit.kernels.memory import fits
-from protokit.validation import Floats
-from protokit.waiting import with_bar
 
 Row = Callable[[int], Floats]
 

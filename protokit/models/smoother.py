@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 
-from protokit.base import Regressor
-from protokit.distances.euclidean import blocks
-from protokit.explanation import Explanation
-from protokit.kernel_base import BLOCK, KernelEstimator
+from protokit.core.base import Regressor
+from protokit.core.blocks import BLOCK, blocks, with_bar
+from protokit.core.explanation import Explanation
+from protokit.core.validation import Floats
 from protokit.kernels.base import Examples, KernelLike
-from protokit.validation import Floats
-from protokit.waiting import with_bar
+from protokit.kernels.estimator import KernelEstimator
 
 
 class KernelSmoother(Regressor, KernelEstimator):

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from protokit.base import ScoreClassifier
-from protokit.kernel_base import KernelEstimator, KernelSum
+from protokit.core.base import ScoreClassifier
+from protokit.core.validation import Floats, Ints
 from protokit.kernels.base import Examples
-from protokit.validation import Floats, Ints
+from protokit.kernels.estimator import KernelEstimator, KernelSum
 
 
 class SupportClassifier(ScoreClassifier, KernelEstimator, KernelSum):

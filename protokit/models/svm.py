@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
+from protokit.core.validation import check_count, check_positive
 from protokit.kernels.base import KernelLike
 from protokit.models.smo import gram_rows, smo
 from protokit.models.support import SupportClassifier
-from protokit.validation import check_count, check_positive
 
 
 class SVM(SupportClassifier):

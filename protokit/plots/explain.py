@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from protokit.explanation import Explanation
+from protokit.core.explanation import Explanation
+from protokit.core.validation import check_count
 from protokit.plots.style import COLORS, GRAY, INK, literal
-from protokit.validation import check_count
 
 
 def explanation(ax: Axes, why: Explanation, top: int = 6) -> None:

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike
 
+from protokit.core.validation import Floats
 from protokit.plots.plane import grid
 from protokit.plots.style import INK, SIGNED
-from protokit.validation import Floats
 
 Function = Callable[[Floats], ArrayLike]
 

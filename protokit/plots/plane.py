@@ -14,8 +14,8 @@ from matplotlib.path import Path
 from numpy.typing import ArrayLike, NDArray
 from scipy.ndimage import maximum_filter, minimum_filter, uniform_filter
 
+from protokit.core.validation import Floats, as_points
 from protokit.plots.style import GRAY, INK, color, literal, marker
-from protokit.validation import Floats, as_points
 
 
 def frame(

@@ -6,10 +6,10 @@ from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike
 from scipy.spatial import Voronoi
 
+from protokit.core.validation import as_points
 from protokit.plots.plane import grid
 from protokit.plots.style import GRAY
 from protokit.search import nearest
-from protokit.validation import as_points
 
 
 def cells(ax: Axes, X: ArrayLike, metric: str = "euclidean") -> None:

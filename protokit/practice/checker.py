@@ -12,8 +12,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from protokit.core.validation import Floats
 from protokit.practice.task import Case, Function, Task
-from protokit.validation import Floats
 
 READABLE = 40  # An input of up to this many numbers can be followed by hand.
 CONSTANT = "Your function gives the same answer whatever its input. Use the arguments."

@@ -37,14 +37,11 @@ class Task:
     any_width: bool = False
     draw: Function | None = None
     mistakes: list[tuple[str, Function]] = field(default_factory=list)
+    chapter: str = ""  # set when the chapter's folder is scanned
 
     @property
     def name(self) -> str:
         return self.solution.__name__
-
-    @property
-    def chapter(self) -> str:
-        return self.solution.__module__[-2:]
 
     @property
     def id(self) -> str:

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from protokit import markup, plots
+from protokit import plots
+from protokit.core import markup
 from protokit.plots.figures import image_tag, to_png
 from protokit.practice.checker import Finding, Trial, find_wrong_form
 from protokit.practice.task import Function, Task

@@ -1,13 +1,12 @@
-"""Recap quizzes. The questions are data, in the TOML files of ``questions/``."""
+"""Recap quizzes. The questions are data, in each chapter's ``quiz.toml``."""
 
-from os import PathLike
-
+import protokit
 from protokit.quizzes.files import load
-from protokit.quizzes.view import QuizView
 
 __all__ = ["load", "quiz"]
 
 
-def quiz(name: str | int | PathLike[str]) -> QuizView:
-    """Return a chapter's quiz, as in `quiz("01")`, or the one in a file of your own."""
-    return QuizView(load(name))
+def __getattr__(name: str) -> object:
+    if name == "quiz":  # a widget, which marking has no need to load
+        return protokit.quiz
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

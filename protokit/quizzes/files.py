@@ -7,10 +7,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from protokit.core.catalog import CHAPTERS
 from protokit.quizzes.model import LETTERS, Mistake, Option, Question, Quiz
-from protokit.quizzes.pictures import find_drawing
+from protokit.quizzes.pictures import is_drawing
 
-QUESTIONS = Path(__file__).parent / "questions"
 KINDS = ("single", "multiple", "numeric", "picture")
 TYPES: dict[str, tuple[type, ...]] = {
     "text": (str,),
@@ -23,7 +23,7 @@ TEXT, NUMBER, FLAG, TABLES, TABLE = TYPES
 
 def names() -> list[str]:
     """Return the names of the course's own quizzes."""
-    return sorted(path.stem for path in QUESTIONS.glob("*.toml"))
+    return [n for n, chapter in CHAPTERS.items() if (chapter.folder / "quiz.toml").is_file()]
 
 
 def load(name: str | int | PathLike[str]) -> Quiz:
@@ -33,7 +33,7 @@ def load(name: str | int | PathLike[str]) -> Quiz:
     'Nearest neighbor'
     """
     label = str(name).zfill(2)
-    path = QUESTIONS / f"{label}.toml" if label in names() else Path(str(name))
+    path = CHAPTERS[label].folder / "quiz.toml" if label in names() else Path(str(name))
     if not path.is_file():
         raise ValueError(
             f"There is no quiz {str(name)!r}. Give one of {', '.join(names())}, or the path of "
@@ -103,10 +103,10 @@ def _option(entry: Any, where: str, kind: str, folder: Path) -> Option:
     picture = entry.pop("picture")
     if picture.lower().endswith(".png") and (folder / picture).is_file():
         return Option(**entry, picture=folder / picture)
-    if find_drawing(picture) is None:
+    if not is_drawing(picture):
         raise ValueError(
             f"{where}: there is no picture {picture!r}. Name a .png file beside the quiz file, or "
-            "a function in protokit.quizzes.pictures, such as 'ch01.boundary'."
+            "a function in a chapter's pictures.py, such as 'ch01.boundary'."
         )
     return Option(**entry, picture=picture)
 

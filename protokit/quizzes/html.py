@@ -3,7 +3,7 @@
 from html import escape
 from pathlib import Path
 
-from protokit import markup
+from protokit.core import markup
 from protokit.plots.figures import image_tag
 from protokit.quizzes import pictures
 from protokit.quizzes.model import LETTERS, Option, Question, Verdict

@@ -4,13 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from protokit.distances.euclidean import blocks
+from protokit.core.blocks import BLOCK, blocks
+from protokit.core.validation import Floats, Ints
 from protokit.distances.metrics import Minkowski
-from protokit.validation import Floats, Ints
 
 Neighbors = tuple[Floats, Ints]
-
-BLOCK = 2**20  # numbers that one step may hold: 8 MB
 
 
 def direct_search(

@@ -2,11 +2,11 @@
 
 from numpy.typing import ArrayLike
 
+from protokit.core.validation import Floats, as_points, check_count
 from protokit.distances.metrics import MetricLike, Minkowski, as_metric, check_no_overflow
 from protokit.search.direct import Neighbors, direct_search
 from protokit.search.screen import screened_search
 from protokit.search.tree import tree_search
-from protokit.validation import Floats, as_points, check_count
 
 
 def nearest(

@@ -8,10 +8,11 @@ a ceiling. A row whose floor lies above the ceilings of k other rows cannot be a
 import numpy as np
 from numpy.typing import NDArray
 
-from protokit.distances.euclidean import blocks, central_point
+from protokit.core.blocks import BLOCK, blocks
+from protokit.core.validation import Floats, Ints
+from protokit.distances.euclidean import central_point
 from protokit.distances.metrics import Minkowski
-from protokit.search.direct import BLOCK, Neighbors, measure_pairs, no_neighbors, smallest
-from protokit.validation import Floats, Ints
+from protokit.search.direct import Neighbors, measure_pairs, no_neighbors, smallest
 
 Singles = NDArray[np.float32]
 

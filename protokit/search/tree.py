@@ -3,17 +3,16 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from protokit.distances.euclidean import blocks
+from protokit.core.blocks import BLOCK, blocks
+from protokit.core.validation import Floats
 from protokit.distances.metrics import Minkowski
 from protokit.search.direct import (
-    BLOCK,
     Neighbors,
     direct_search,
     measure_pairs,
     no_neighbors,
     smallest,
 )
-from protokit.validation import Floats
 
 
 def tree_search(X: Floats, queries: Floats, k: int, metric: Minkowski) -> Neighbors:

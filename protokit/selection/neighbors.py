@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from protokit.core.validation import Floats, Ints, check_choice, check_count
 from protokit.distances import MetricLike
 from protokit.models.knn import KNNClassifier, KNNRegressor, neighbor_weights
 from protokit.search import nearest
-from protokit.validation import Floats, Ints, check_choice, check_count
 
 
 @dataclass(frozen=True)

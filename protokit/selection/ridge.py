@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import eigh
 
+from protokit.core.blocks import with_bar
+from protokit.core.validation import Floats, check_positive
 from protokit.kernels import RBF
 from protokit.models.kernel_ridge import center
 from protokit.models.smoother import KernelSmoother
-from protokit.validation import Floats, check_positive
-from protokit.waiting import with_bar
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from protokit.chapters import CHAPTERS
-from protokit.course import SOURCE
+from protokit.chapters.course import SOURCE
+from protokit.core.catalog import CHAPTERS
 from protokit.quizzes import files
 from tests.browser import deck
 from tests.chapters.reader import cells

@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import nbformat
 
-from protokit.chapters import CHAPTERS
+from protokit.core.catalog import CHAPTERS
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 

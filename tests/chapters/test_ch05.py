@@ -85,7 +85,7 @@ def test_quiz_keys():
     assert QUIZ["inner-product"].answer == pytest.approx(Phi[0] @ Phi[1])
     assert QUIZ["predict"].answer == quadratic([[2, 1]], [[1, 0], [1, 1]]) @ [2, -1] + 3
     # Every feature of this kernel is the same at x and at −x, so its regions must be too.
-    from protokit.quizzes.pictures.ch05 import RULES
+    from protokit.chapters.ch05.pictures import RULES
 
     X = np.random.default_rng(0).normal(size=(200, 2))
     rules = [RULES[option.settings["rule"]] for option in QUIZ["shape"].options]

@@ -108,7 +108,7 @@ def test_cancer_code(chapter):
 
 
 def test_quiz_keys():
-    from protokit.quizzes.pictures.ch08 import fitted
+    from protokit.chapters.ch08.pictures import fitted
 
     assert QUIZ["margin"].answer == pytest.approx(1 / np.linalg.norm([3, 4]))
     losses = np.maximum(0, 1 - np.array([1, 1, -1]) * [2.5, 0.25, 0.5])

@@ -6,9 +6,9 @@ from scipy.spatial import KDTree
 
 import protokit as pk
 from protokit import labs
+from protokit.chapters.ch10.cost_calculator import costs
+from protokit.chapters.ch10.size_and_latency import measurements
 from protokit.kernels import RBF
-from protokit.labs.ch10_cost_calculator import costs
-from protokit.labs.ch10_size_and_latency import measurements
 from protokit.quizzes import load
 from tests.chapters.reader import run
 

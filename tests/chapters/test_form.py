@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from protokit import labs
-from protokit.chapters import CHAPTERS
+from protokit.core.catalog import CHAPTERS
 from tests.chapters.reader import NOTEBOOKS, cells, headings, prose
 
 each_chapter = pytest.mark.parametrize("number", CHAPTERS)
@@ -30,14 +29,14 @@ def test_is_stored_without_outputs(number):
 def test_has_the_parts_of_a_chapter(number):
     assert headings(number)[0] == f"{number} · {CHAPTERS[number][1]}"
     assert {"Summary", "Recap quiz", "Where next"} <= set(headings(number))
-    assert "minutes" in prose(number)[:2500]
+    assert f"{CHAPTERS[number].facts['minutes']} minutes" in prose(number)[:2500]
     assert f'quiz("{number}")' in code(number)
     assert len(prose(number).split()) >= 1500
 
 
 @each_chapter
 def test_opens_each_of_its_labs_in_one_line(number):
-    own = [name for name in labs.__all__ if f".ch{number}_" in getattr(labs, name).__module__]
+    own = CHAPTERS[number].labs
     assert own
     for name in own:
         assert any(re.fullmatch(rf"labs\.{name}\(.*\)", source) for source in code(number))

@@ -169,5 +169,5 @@ def test_the_command(tmp_path, capsys):
 
 
 def test_defining_the_command_loads_nothing_heavy():
-    code = "import sys, protokit.comparison.command; sys.exit('pandas' in sys.modules)"
+    code = "import sys, protokit.cli.compare; sys.exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

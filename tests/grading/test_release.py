@@ -8,7 +8,7 @@ from functools import cache
 import nbformat
 import pytest
 
-from protokit.course import SOURCE
+from protokit.chapters.course import SOURCE
 from protokit.teaching.grading import classroom
 from tests.grading.classes import (
     answered,

@@ -3,7 +3,7 @@ import argparse
 import nbformat
 import pytest
 
-from protokit.teaching.materials.commands import define
+from protokit.cli.materials import define
 
 AWKWARD = r"""
 title = "Sets / <i>braces</i> & more"

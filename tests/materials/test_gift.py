@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from protokit import markup
+from protokit.core import markup
 from protokit.quizzes import files
 from protokit.teaching.materials import gift
 

@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 from protokit import labs
-from protokit.chapters import CHAPTERS
+from protokit.core.catalog import CHAPTERS
 from protokit.labs.controls import LogSlider
 from protokit.quizzes import files
-from protokit.widgets import close_all
+from protokit.ui.panel import close_all
 from tests.chapters.reader import cells
 from tests.labs import pointer
 

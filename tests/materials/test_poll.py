@@ -1,8 +1,8 @@
 import pytest
 
-from protokit import markup
+from protokit.core import markup
 from protokit.quizzes import files
-from protokit.quizzes.poll import poll
+from protokit.ui.poll import poll
 
 
 @pytest.mark.parametrize("name", files.names())

@@ -4,6 +4,7 @@ import pytest
 
 pytest.importorskip("myst_nb", reason="needs the teach extra")
 
+from protokit.core.catalog import CHAPTERS
 from protokit.quizzes import files
 from protokit.teaching.materials import book, execution, reference
 from tests.chapters.reader import prose
@@ -85,14 +86,14 @@ def test_the_reference_has_the_methods_that_protokit_wrote():
 
 
 def test_the_glossary_is_in_alphabetical_order():
-    text = (book.PAGES / "glossary.md").read_text(encoding="utf-8")
+    text = book.pages(list(CHAPTERS))["glossary.md"]
     terms = re.findall(r"^(.+)\n: ", text, re.MULTILINE)
     assert len(terms) > 50
     assert terms == sorted(terms, key=str.lower)
 
 
 def test_a_glossary_term_occurs_in_each_chapter_that_it_points_to():
-    text = (book.PAGES / "glossary.md").read_text(encoding="utf-8")
+    text = book.pages(list(CHAPTERS))["glossary.md"]
     absent = [
         (term, number)
         for term, meaning in re.findall(r"^(.+?)(?: \(.+\))?\n: (.+)$", text, re.MULTILINE)
@@ -108,6 +109,6 @@ def test_a_reference_page_uses_the_greek_letters_of_the_chapters(page):
     greek = (
         r"\\(?:var\w+|alpha|beta|gamma|eta|theta|kappa|lambda|mu|[Ss]igma|[Pp]hi|omega)(?![a-z])"
     )
-    for line in (book.PAGES / page).read_text(encoding="utf-8").splitlines():
+    for line in book.pages(list(CHAPTERS))[page].splitlines():
         chapters = "".join(map(prose, re.findall(r"\[(\d\d)\]", line)))
         assert set(re.findall(greek, line)) <= set(re.findall(greek, chapters)), line

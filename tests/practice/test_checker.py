@@ -18,7 +18,9 @@ centroids, lvq_step = TASKS["centroids"], TASKS["lvq_step"]
 @pytest.fixture
 def shown(monkeypatch):
     cards = []
-    monkeypatch.setattr(practice, "display", lambda card: cards.append(card._repr_html_()))
+    monkeypatch.setattr(
+        "protokit.practice.notebook.display", lambda card: cards.append(card._repr_html_())
+    )
     return cards
 
 

@@ -8,8 +8,9 @@ import nbformat
 import numpy as np
 import pytest
 
-from protokit import course, practice, progress
-from protokit.chapters import CHAPTERS
+from protokit import progress
+from protokit.chapters import course
+from protokit.core.catalog import CHAPTERS
 from protokit.labs.base import Lab
 from protokit.practice import view
 from protokit.practice.checker import Trial, find_fault
@@ -17,7 +18,7 @@ from protokit.practice.tasks import TASKS
 from tests.practice import other_answers
 
 FOLDER = Path(__file__).parents[2] / "exercises/practice"
-NUMBERS = [f"{number:02}" for number in range(1, 11)]
+NUMBERS = sorted({task.chapter for task in TASKS.values()})
 WITH_LAB = {"02", "05", "06", "07", "10"}
 each_notebook = pytest.mark.parametrize("number", NUMBERS)
 
@@ -41,7 +42,7 @@ def run(monkeypatch):
 
     def run(number, answer=stub):
         shown = []
-        monkeypatch.setattr(practice, "display", shown.append)
+        monkeypatch.setattr("protokit.practice.notebook.display", shown.append)
         monkeypatch.setattr("protokit.plots.figures.display", lambda data, **_: shown.append(data))
         names = {"display": shown.append, "other_answers": other_answers}
         for cell in cells(number, "code"):

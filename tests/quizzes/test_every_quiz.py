@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from protokit import quiz
-from protokit.chapters import CHAPTERS
+from protokit.core.catalog import CHAPTERS
 from protokit.quizzes import load, pictures
 from tests.chapters.reader import headings
 

@@ -80,6 +80,7 @@ def commands():
 def keys():
     """Return what users' files are keyed by: questions, tasks and the cells of each notebook."""
     from protokit.course import SOURCE
+
     from protokit.practice.tasks import TASKS
     from protokit.quizzes import files
 
@@ -130,8 +131,8 @@ def learner(out):
     with TemporaryDirectory() as folder, ZipFile(out / "my-course.zip", "w", ZIP_LZMA) as archive:
         main(["lab", folder, "--copy-only"])
         edited = Path(folder, "exercises/practice/01_nearest_neighbor.ipynb")
-        answer = "return np.linalg.norm(x - z)"
-        edited.write_text(edited.read_text().replace("raise NotImplementedError", answer, 1))
+        stub, answer = "  raise NotImplementedError", "  return np.linalg.norm(x - z)"
+        edited.write_text(edited.read_text().replace(stub, answer, 1))
         for path in sorted(Path(folder).rglob("*.*")):
             archive.write(path, path.relative_to(folder))
     os.environ["PROTOKIT_HOME"] = str(out)

@@ -10,9 +10,9 @@ from zipfile import BadZipFile, ZipFile
 
 import pandas as pd
 
+from protokit.core.validation import check_count
 from protokit.datasets.table import limits
 from protokit.datasets.table.account import quoted
-from protokit.validation import check_count
 
 File: TypeAlias = str | PathLike[str] | IO[bytes]
 Source: TypeAlias = File | pd.DataFrame

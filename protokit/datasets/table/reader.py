@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from protokit.core.validation import check_choice
 from protokit.datasets.table import columns, files, layout, limits, numerals
 from protokit.datasets.table.account import Account, describe, quoted
 from protokit.datasets.table.cells import as_text, is_gap
 from protokit.datasets.table.files import Source
 from protokit.datasets.table.target import as_target
-from protokit.validation import check_choice
 
 
 @dataclass(frozen=True, repr=False, eq=False)

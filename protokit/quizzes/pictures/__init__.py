@@ -1,33 +1,31 @@
 """Drawings for "which picture" questions. A quiz file names one as "ch01.boundary".
 
-Each is a function `(ax, **settings)` in its chapter's module.
+Each is a function `(ax, **settings)` in its chapter's ``pictures.py``.
 """
 
 import re
-from collections.abc import Callable
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
-from protokit.plots.figures import figure, to_png
+from protokit.core.catalog import FOLDER
 
 
-def find_drawing(name: str) -> Callable[..., Any] | None:
-    """Return the function of that name, if there is one."""
-    module, _, function = name.partition(".")
-    if not re.fullmatch(r"ch\d\d", module) or find_spec(f"{__name__}.{module}") is None:
-        return None
-    return getattr(import_module(f"{__name__}.{module}"), function, None)
+def is_drawing(name: str) -> bool:
+    """Is there such a function? The file is only read, since running it would load matplotlib."""
+    parts = re.fullmatch(r"(ch\d\d)\.(\w+)", name)
+    if not parts or not (file := FOLDER / parts[1] / "pictures.py").is_file():
+        return False
+    return f"\ndef {parts[2]}(" in file.read_text(encoding="utf-8")
 
 
 def render(picture: str | Path, settings: dict[str, Any]) -> bytes:
     """Return an option's picture, a file or a drawing, as PNG."""
+    from protokit.plots.figures import figure, to_png
+
     if isinstance(picture, Path):
         return picture.read_bytes()
-    drawing = find_drawing(picture)
-    assert drawing, "checked when the quiz was read"
     fig, ax = figure(width=1.9, height=1.7)
     ax.tick_params(labelsize=8)
-    drawing(ax, **settings)
+    resolve_name(f"protokit.chapters.{picture.replace('.', '.pictures:')}")(ax, **settings)
     return to_png(fig)

@@ -11,8 +11,8 @@ from urllib.parse import unquote
 import nbformat
 from nbformat import NotebookNode
 
-from protokit.chapters import CHAPTERS
-from protokit.course import SOURCE
+from protokit.chapters.course import SOURCE
+from protokit.core.catalog import CHAPTERS
 from protokit.teaching.materials import reference, site
 
 PAGES = site.HERE / "pages"
@@ -97,13 +97,33 @@ def _prepare(notebook: NotebookNode, home: Path, source: Path, included: list[st
             cell.metadata["tags"] = [*{*cell.metadata.get("tags", []), "hide-input"}]
 
 
+def pages(included: list[str]) -> dict[str, str]:
+    """Return the front page, the glossary and the formula sheet of these chapters, as Markdown."""
+    facts = {number: CHAPTERS[number].facts for number in included}
+    meanings = {t: text for c in CHAPTERS.values() for t, text in c.facts["terms"].items()}
+    places = {
+        term: [f"[{n}]" for n, own in facts.items() if term in [*own["terms"], *own["revisits"]]]
+        for term in sorted(meanings, key=str.lower)
+    }
+    lists = {
+        "CHAPTERS": [f"notebooks/{CHAPTERS[number].notebook}" for number in included],
+        "TERMS": [f"{t}\n: {meanings[t]} ({', '.join(at)})\n" for t, at in places.items() if at],
+        "FORMULAS": [
+            f"| {name} | {formula} | [{n}] |"
+            for n, own in facts.items()
+            for name, formula in own["formulas"].items()
+        ],
+    }
+    texts = {page.name: page.read_text(encoding="utf-8") for page in PAGES.glob("*.md")}
+    marks = re.compile("|".join(lists))
+    return {name: marks.sub(lambda m: "\n".join(lists[m[0]]), text) for name, text in texts.items()}
+
+
 def _write_pages(source: Path, included: list[str]) -> None:
     # The glossary and the formula sheet write [03] for a link to chapter 03.
-    links = "".join(f"[{n}]: notebooks/{CHAPTERS[n][0]}.ipynb\n" for n in included)
-    contents = "\n".join(f"notebooks/{CHAPTERS[number][0]}" for number in included)
-    for page in PAGES.glob("*.md"):
-        text = page.read_text(encoding="utf-8").replace("CHAPTERS", contents)
-        (source / page.name).write_text(f"{text}\n{links}", encoding="utf-8")
+    links = "".join(f"[{n}]: notebooks/{CHAPTERS[n].notebook}.ipynb\n" for n in included)
+    for name, text in pages(included).items():
+        (source / name).write_text(f"{text}\n{links}", encoding="utf-8")
     reference.write(source / "api")
     settings = "".join(f"{name} = {value!r}\n" for name, value in SETTINGS.items())
     # Sphinx cannot see formulas in outputs, and would leave MathJax off a page with no others.

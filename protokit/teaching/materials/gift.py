@@ -6,7 +6,7 @@ Text goes out as HTML, with formulas between \( and \) for Moodle's MathJax filt
 import re
 from html import escape
 
-from protokit import markup
+from protokit.core import markup
 from protokit.plots.figures import image_tag
 from protokit.quizzes import html, pictures
 from protokit.quizzes.model import Option, Question, Quiz

@@ -37,7 +37,7 @@ def page(name: str) -> str:
 
 def _methods(kind: type) -> list[str]:
     """Return the documented methods that protokit wrote, leaving out those of other libraries."""
-    if kind.__module__.startswith("protokit.labs"):
+    if kind.__module__.startswith("protokit.chapters"):
         return []  # A lab's methods are for writing labs, not for using them.
     return [
         name

@@ -4,7 +4,7 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
-from protokit import markup
+from protokit.core import markup
 from protokit.quizzes import files, html
 from protokit.quizzes.model import LETTERS, Question, Quiz
 from protokit.teaching.materials import gift, site

@@ -14,10 +14,11 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from protokit.chapters import CHAPTERS
-from protokit.course import SOURCE
-from protokit.quizzes import files, html, poll
+from protokit.chapters.course import SOURCE
+from protokit.core.catalog import CHAPTERS
+from protokit.quizzes import files, html
 from protokit.teaching.materials import site
+from protokit.ui import poll
 
 REVEAL = ["dist/reveal.css", "dist/reveal.js", "plugin/notes/notes.js", "LICENSE"]
 

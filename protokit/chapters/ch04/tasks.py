@@ -1,0 +1,137 @@
+"""Practice for chapter 04."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+import protokit as pk
+from protokit.core.validation import Floats
+from protokit.practice.samples import draw_matrix, floats, noisy_curve, pairs_of_clouds
+from protokit.practice.task import Case, task
+
+
+@task(
+    cases=lambda rng: [
+        (*pair, sigma)
+        for pair, sigma in zip(pairs_of_clouds(rng), [2, 1, 1.5, 0.7, 3], strict=True)
+    ],
+    hints=[
+        "You need the squared distance from every row of `X` to every landmark: an (N, M) matrix.",
+        "Put the whole denominator in parentheses: `(2 * sigma**2)`.",
+    ],
+    explanation="Each column belongs to one landmark and compares it with the whole vector $x$. "
+    "The result has $M$ columns, whatever $D$ is.",
+    draw=draw_matrix,
+)
+def rbf_features(X: Floats, P: Floats, sigma: float) -> Floats:
+    squared = pk.pairwise_distances(X, P) ** 2
+    return np.exp(-squared / (2 * sigma**2))
+
+
+#: The slips that people make in the exponent −d² / 2σ².
+GAUSSIAN_SLIPS = {
+    "You used the distance where its square belongs.": lambda d, s: -d / (2 * s**2),
+    "You divided by σ² where the formula has 2σ².": lambda d, s: -(d**2) / s**2,
+    "You divided by 2σ. Square σ.": lambda d, s: -(d**2) / (2 * s),
+    "You divided by (2σ)². Only σ is squared.": lambda d, s: -(d**2) / (2 * s) ** 2,
+    "`/ 2 * sigma**2` multiplies by σ². Write `/ (2 * sigma**2)`.": lambda d, s: (
+        -((d * s) ** 2) / 2
+    ),
+    "The minus sign is missing, so the value grows with distance.": lambda d, s: (d / s) ** 2 / 2,
+}
+for diagnosis, exponent in GAUSSIAN_SLIPS.items():
+    rbf_features.mistake(
+        diagnosis, lambda X, P, s, f=exponent: np.exp(f(pk.pairwise_distances(X, P), s))
+    )
+
+
+def _fits(rng: Generator) -> Iterator[Case]:
+    yield floats([0], [1], [3]), floats(10, 12, 11), floats([0], [2]), 1.0, 0.5
+    for N, D, penalty in [(12, 1, 0.1), (30, 3, 2.0)]:
+        X, y = noisy_curve(rng, N, D)
+        yield X, y, X[:4], 1.5, penalty
+
+
+@task(
+    cases=_fits,
+    hints=[
+        r"This is the ridge of chapter 00, with the feature matrix $\Phi$ in the place of $X$.",
+        r"Subtract the column means from $\Phi$ and the mean from $y$, then solve "
+        r"$(\Phi_c^\top \Phi_c + \lambda I) w = \Phi_c^\top (y - \bar y)$.",
+        r"The bias makes up the difference: $b = \bar y - w^\top \bar\phi$.",
+    ],
+    explanation="Once the features are computed, nothing about the fit is new. Centering takes "
+    "$b$ out of the system, so that the penalty cannot reach it.",
+)
+def rbf_ridge(
+    X: Floats, y: Floats, P: Floats, sigma: float, penalty: float
+) -> tuple[Floats, float]:
+    Phi = rbf_features(X, P, sigma)
+    Phi_c = Phi - Phi.mean(axis=0)
+    w = np.linalg.solve(Phi_c.T @ Phi_c + penalty * np.eye(len(P)), Phi_c.T @ (y - y.mean()))
+    return w, y.mean() - w @ Phi.mean(axis=0)
+
+
+def _solve(Phi: Floats, y: Floats, penalty: float) -> np.ndarray:
+    return np.linalg.solve(Phi.T @ Phi + penalty * np.eye(Phi.shape[1]), Phi.T @ y)
+
+
+def _penalized_bias(X: Floats, y: Floats, P: Floats, sigma: float, penalty: float) -> Case:
+    w = _solve(np.column_stack([rbf_features(X, P, sigma), np.ones(len(X))]), y, penalty)
+    return w[:-1], w[-1]
+
+
+rbf_ridge.mistake("The bias is penalized along with the weights. Leave it free.", _penalized_bias)
+rbf_ridge.mistake(
+    "You centered y but not the features. Center both, then recover b.",
+    lambda X, y, P, s, penalty: (_solve(rbf_features(X, P, s), y - y.mean(), penalty), y.mean()),
+)
+rbf_ridge.mistake(
+    "w is right, but b is just the mean of y. Subtract w times the mean features.",
+    lambda X, y, *rest: (rbf_ridge(X, y, *rest)[0], y.mean()),
+)
+
+
+def _splits(rng: Generator) -> Iterator[Case]:
+    for N in (6, 10, 14, 30):
+        X, y = noisy_curve(rng, N)
+        yield X, y, *noisy_curve(rng, N), X.copy(), [0.02, 0.2, 0.7, 2.0, 9.0]
+
+
+def _errors(X: Floats, y: Floats, X_val: Floats, y_val: Floats, P: Floats, sigmas: list) -> Floats:
+    fits = [(sigma, *rbf_ridge(X, y, P, sigma, 0.01)) for sigma in sigmas]
+    return np.array([np.mean((rbf_features(X_val, P, s) @ w + b - y_val) ** 2) for s, w, b in fits])
+
+
+@task(
+    cases=_splits,
+    hints=[
+        "For each σ, fit with your `rbf_ridge` on the training set.",
+        "Predict the validation set with the same landmarks and the same σ, and keep the mean "
+        "squared error. Return the σ with the smallest.",
+    ],
+    explanation=r"$\sigma$ is part of the features, so the validation features must be computed "
+    "afresh for every candidate.",
+)
+def choose_sigma(
+    X: Floats, y: Floats, X_val: Floats, y_val: Floats, P: Floats, sigmas: list[float]
+) -> float:
+    errors = []
+    for sigma in sigmas:
+        w, b = rbf_ridge(X, y, P, sigma, 0.01)
+        errors.append(np.mean((rbf_features(X_val, P, sigma) @ w + b - y_val) ** 2))
+    return sigmas[np.argmin(errors)]
+
+
+choose_sigma.mistake(
+    "You chose by training error, which favors bumps so narrow that they memorize.",
+    lambda X, y, X_val, y_val, P, sigmas: choose_sigma(X, y, X, y, P, sigmas),
+)
+choose_sigma.mistake(
+    "This is the position of the best σ. Return σ itself.", lambda *case: _errors(*case).argmin()
+)
+choose_sigma.mistake(
+    "This σ has the highest validation error. Choose the lowest.",
+    lambda *case: case[-1][_errors(*case).argmax()],
+)

@@ -1,0 +1,80 @@
+"""`protokit lab`: the learner's copy of the course, and JupyterLab opened on it."""
+
+import json
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from protokit.chapters import course
+from protokit.core.catalog import CHAPTERS
+
+
+def define(parser: ArgumentParser) -> None:
+    parser.epilog = "Other options go to JupyterLab. Write them as --name=value."
+    parser.add_argument(
+        "folder",
+        nargs="?",
+        metavar="FOLDER",
+        default=os.environ.get("PROTOKIT_FOLDER", "my-course"),
+        help="where you work; no file in it is ever overwritten (default: my-course)",
+    )
+    parser.add_argument("--copy-only", action="store_true", help="do not open JupyterLab")
+    parser.add_argument("--port", type=int, help="the port for JupyterLab")
+    parser.add_argument(
+        "--no-browser",
+        dest="jupyter",
+        action="append_const",
+        const="--no-browser",
+        default=[],
+        help="print the address and open no browser",
+    )
+    parser.set_defaults(run=run)
+
+
+def run(options: Namespace) -> None:
+    folder = Path(options.folder).expanduser()
+    copied, outdated = course.copy_course(folder)
+    print(f"Your course is in {folder.resolve()}. New files copied: {len(copied)}.", flush=True)
+    if outdated:
+        print("The course has another version of these files. Yours were kept:")
+        print(*(f"  {name}" for name in outdated), sep="\n")
+        print("To get the new version of one, rename yours and run this again.", flush=True)
+    if not options.copy_only:
+        print("Starting JupyterLab. To stop it, save your work and press Ctrl-C here.", flush=True)
+        port = [] if options.port is None else [f"--port={options.port}"]
+        open_lab(folder, [*options.jupyter, *port])
+
+
+def open_lab(folder: Path, options: list[str]) -> None:
+    """Run JupyterLab on `folder`, at the first chapter, until Ctrl-C."""
+    if find_spec("jupyterlab") is None:
+        raise ValueError("JupyterLab is not installed here. Run: python -m pip install jupyterlab")
+    with TemporaryDirectory(prefix="protokit-") as data:
+        # The notebooks ask for the kernel "python3", which may be another Python on this
+        # machine. JUPYTER_PATH is searched first, so this one wins and nothing is installed.
+        kernel = Path(data, "kernels/python3/kernel.json")
+        kernel.parent.mkdir(parents=True)
+        spec = {
+            "argv": [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"],
+            "display_name": "Python 3 (protokit)",
+            "language": "python",
+            "metadata": {"debugger": True},
+        }
+        kernel.write_text(json.dumps(spec))
+        course.put_first("JUPYTER_PATH", data)
+        course.use_own_programs()
+
+        from jupyterlab.labapp import LabApp
+
+        LabApp.launch_instance(
+            [
+                f"--ServerApp.root_dir={folder.resolve()}",
+                f"--LabApp.default_url=/lab/tree/notebooks/{min(CHAPTERS.values()).notebook}.ipynb",
+                "-y",  # One Ctrl-C is enough.
+                "--allow-root",  # In a container, root is often the only account.
+                *options,
+            ]
+        )

@@ -1,0 +1,1 @@
+"""The widgets that a notebook shows, apart from the labs."""
