@@ -6,6 +6,11 @@ from . import plots as plots
 from . import practice as practice
 from . import progress as progress
 from .comparison import compare as compare
+from .comparison import counts as counts
+from .comparison import folds as folds
+from .comparison import gap as gap
+from .comparison import rank as rank
+from .comparison import tune as tune
 from .core.explanation import Explanation as Explanation
 from .distances import Mahalanobis as Mahalanobis
 from .distances import ShiftAware as ShiftAware

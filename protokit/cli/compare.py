@@ -6,6 +6,8 @@ from typing import Any
 
 READING = (
     "task",
+    "group",
+    "time",
     "drop",
     "text",
     "decimal",
@@ -28,6 +30,8 @@ def define(parser: ArgumentParser) -> None:
         default="auto",
         help="by default, text and a few whole numbers are classes",
     )
+    add("--group", metavar="COLUMN", help="keep rows with the same value here in the same fold")
+    add("--time", metavar="COLUMN", help="numbers or dates: always predict later rows from earlier")
     several: dict[str, Any] = {"action": "append", "default": [], "metavar": "COLUMN"}
     add("--drop", **several, help="leave this column out; may be repeated")
     add("--text", **several, help="read this column as categories; may be repeated")

@@ -1,4 +1,4 @@
-"""All the course's methods on one table, tuned alike and scored honestly."""
+"""The fair protocol that the lessons use (`folds`, `tune`, `gap`, `rank`), and `compare` on top."""
 
 import lazy_loader
 

@@ -62,7 +62,7 @@ def _classes(ax: Axes, actual: np.ndarray, predicted: np.ndarray) -> None:
         ax.set(xlabel="classes, from the hardest to the easiest", ylabel="share predicted right")
         return
     plots.confusion(ax, actual, predicted)
-    names = [_label(name) for name in classes]
+    names = [_label(name) for name in np.union1d(actual, predicted)]
     ax.set_xticks(range(len(names)), names)
     if sum(map(len, names)) > 24:
         ax.set_xticks(range(len(names)), names, rotation=35, ha="right")

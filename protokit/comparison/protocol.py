@@ -13,12 +13,24 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from protokit.comparison import scores
-from protokit.comparison.methods import CONSTANT, LANDMARKS, Setting, methods, points_stored
+from protokit.comparison.gaps import leader, standings
+from protokit.comparison.grid import Search, Setting
+from protokit.comparison.methods import (
+    BOOSTING,
+    CONSTANT,
+    LANDMARKS,
+    Method,
+    methods,
+    points_stored,
+)
 from protokit.comparison.reasons import explain_rows
 from protokit.comparison.result import Comparison
+from protokit.comparison.splits import fold_rows
+from protokit.comparison.tuning import search_for
 from protokit.core.validation import Floats, Ints, check_count
 from protokit.datasets.table import Source, Table, read_table
 from protokit.kernels import median_heuristic
@@ -27,12 +39,13 @@ FOLDS = 5
 EXACT_ROWS = 2_000  # training rows up to which the kernel model is exact
 TUNING_ROWS = 5_000
 CATEGORIES = 20
+PERIODS = 10  # stretches of the test's time that are taken to be independent
 
 
 def compare(
     table: Source, target: str | int, *, seed: int = 0, progress: Any = True, **reading: Any
 ) -> Comparison:
-    """Compare the course's methods, and a constant guess, on a table.
+    """Compare the course's methods with a constant guess and boosted trees, on a table.
 
     Parameters
     ----------
@@ -45,8 +58,8 @@ def compare(
     progress : bool or callable
         Whether to show a progress bar, or a function to call with the share of the work done.
     **reading
-        `task`, `drop`, `text`, `decimal`, `skip_rows`, `header`, `separator`, `encoding` and
-        `sheet`, as for `protokit.datasets.read_table`.
+        `group`, `time`, `task`, `drop`, `text`, `decimal`, `skip_rows`, `header`, `separator`,
+        `encoding` and `sheet`, as for `protokit.datasets.read_table`.
 
     Examples
     --------
@@ -57,26 +70,37 @@ def compare(
     """
     check_count("seed", seed, 0)
     data = read_table(table, target, **reading)
-    X, y, measure = data.X, np.array(data.y.tolist()), scores.choose_measure(data)
+    X, y = data.X, np.array(data.y.tolist())
+    measure = scores.choose_measure(y)
     train, test = _split(data, seed)
     large = len(train) > EXACT_ROWS
-    candidates = methods(data.task, large)
     tuning = _tuning_rows(data, train)
-    notes = [*data.notes, *_describe(len(train), len(test), len(tuning), large)]
+    folds = [Fold.of(X, y, *rows) for rows in _folds(data, tuning, FOLDS, seed)]
+    candidates = methods(data.task, large, min(len(fold.X) for fold in folds))
+    notes = [*data.notes, *_describe(data, len(train), len(test), len(tuning), large)]
 
-    summary = _tune(candidates, _folds(data, tuning), X, y, measure, progress)
-    winner = str(
-        summary["score"].idxmin() if measure == scores.ERROR else summary["score"].idxmax()
-    )
+    # The threads of boosted trees wait for each other, which stalls them on a busy machine.
+    with threadpool_limits(1, "openmp"):
+        found, summary = _tune(candidates, folds, measure, progress)
+        share = float(np.mean([len(fold.held_X) / len(fold.X) for fold in folds]))
+        lower = measure == scores.ERROR
+        summary = summary.join(standings({n: f.scores for n, f in found.items()}, share, lower))
+        winner = leader(summary["score"], lower)
+        own = leader(summary["score"].drop(BOOSTING), lower)
+
+        # Only now are the test rows used.
+        final = Fold.of(X, y, train, test)
+        models = {n: final.fit(candidates[n], found[n].setting)[0] for n in {winner, own, CONSTANT}}
+        answers = {name: model.predict(final.held_X) for name, model in models.items()}
+
     if stopped := list(summary.index[~summary.pop("converged")]):
-        notes.append(f"Stopped before converging, so the score may be low: {', '.join(stopped)}.")
-
-    # Only now are the test rows used.
-    final = Fold.of(X, y, train, test)
-    setting = next(s for s in candidates[winner] if s.text == summary["setting"][winner])
-    model, _ = final.fit(setting)
-    predicted = model.predict(final.held_X)
-    guess = final.fit(candidates[CONSTANT][0])[0].predict(final.held_X)
+        notes.append(f"Stopped before converging, so the score may be poor: {', '.join(stopped)}.")
+    if unfinished := [name for name in found if found[name].open_edges]:
+        notes.append(
+            "Still improving at the edge of the widest grid, so the score may be poor: "
+            f"{', '.join(unfinished)}."
+        )
+    predicted, guess, units = answers[winner], answers[CONSTANT], _units(data, test)
     return Comparison(
         notes=notes,
         task=data.task,
@@ -84,13 +108,14 @@ def compare(
         scores=summary,
         winner=winner,
         test_score=scores.score(measure, y[test], predicted),
-        test_spread=scores.standard_error(measure, y[test], predicted),
+        test_spread=scores.standard_error(measure, y[test], predicted, units),
         guess_score=scores.score(measure, y[test], guess),
-        beats_guess=scores.beats_guess(measure, y[test], predicted, guess),
+        beats_guess=scores.beats_guess(measure, y[test], predicted, guess, units),
         predictions=pd.DataFrame({"actual": y[test], "predicted": predicted}, X.index[test])
         .rename_axis(data.place)
         .sort_index(),
-        explanations=explain_rows(data, model, final.preparation, train, test, predicted),
+        explanations=explain_rows(data, models[own], final.preparation, train, test, answers[own]),
+        explained=own,
     )
 
 
@@ -125,80 +150,102 @@ class Fold:
             preparation, points, y[train], preparation.transform(X.iloc[held]), y[held], median
         )
 
-    def fit(self, setting: Setting) -> tuple[Any, bool]:
+    def fit(self, method: Method, setting: Setting) -> tuple[Any, bool]:
         """Return the fitted model, and whether its solver converged."""
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", ConvergenceWarning)
-            model = setting.build(self.X, self.median).fit(self.X, self.y)
+            model = method.build(self.X, self.median, **setting).fit(self.X, self.y)
         return model, not any(issubclass(w.category, ConvergenceWarning) for w in caught)
 
 
 def _split(data: Table, seed: int) -> tuple[Ints, Ints]:
-    """Return shuffled training rows and test rows. A fifth of each class is for testing."""
-    order = np.random.default_rng(seed).permutation(len(data.y))
-    is_test = _rank_in_class(data, order) % 5 == 2
-    return order[~is_test], order[is_test]
+    """Return shuffled training rows and test rows: a fifth of the rows, groups or moments."""
+    rows = np.random.default_rng(seed).permutation(len(data.y))
+    if data.times is not None:
+        return _folds(data, rows, 4, seed)[-1]
+    # Of the five ways, take one that leaves the rare classes a row for each fold.
+    splits = _folds(data, rows, 5, seed)
+    return min(splits[::-1], key=lambda split: _rare_classes(data, split[0]))
+
+
+def _rare_classes(data: Table, rows: Ints) -> int:
+    sizes = data.y.iloc[rows].value_counts().reindex(data.y.unique(), fill_value=0)
+    return int((sizes < FOLDS).sum()) if data.task == "classification" else 0
 
 
 def _tuning_rows(data: Table, train: Ints) -> Ints:
     """Sample the shuffled training rows, keeping enough of each class for the folds."""
-    return train[(np.arange(len(train)) < TUNING_ROWS) | (_rank_in_class(data, train) < FOLDS)]
+    labels = data.y.iloc[train]
+    first = labels.groupby(labels.to_numpy()).cumcount().to_numpy() < FOLDS
+    return train[(np.arange(len(train)) < TUNING_ROWS) | (first & (data.task == "classification"))]
 
 
-def _folds(data: Table, rows: Ints) -> list[tuple[Ints, Ints]]:
-    """Deal the rows of each class to the folds in turn."""
-    fold = _rank_in_class(data, rows) % FOLDS
-    return [(rows[fold != f], rows[fold == f]) for f in range(FOLDS)]
+def _folds(data: Table, rows: Ints, n: int, seed: int) -> list[tuple[Ints, Ints]]:
+    y = np.array(data.y.iloc[rows].tolist())
+    groups, times = (None if key is None else key.iloc[rows] for key in (data.groups, data.times))
+    folds = fold_rows(y, n, groups, times, seed)
+    for train, held in folds:
+        if len(np.unique(y[train])) < 2 and data.task == "classification":
+            raise ValueError(
+                f"The training rows of one fold are all of the class {str(y[train][0])!r}, so "
+                "nothing can be learned there. Each class needs several groups, or early rows."
+            )
+        if min(len(train), len(held)) < 2:
+            raise ValueError("A fold has too few rows to fit or to score. Add rows to the table.")
+    return [(rows[train], rows[held]) for train, held in folds]
 
 
-def _rank_in_class(data: Table, rows: Ints) -> Ints:
-    if data.task == "regression":
-        return np.arange(len(rows))
-    labels = data.y.iloc[rows].reset_index(drop=True)
-    return labels.groupby(labels).cumcount().to_numpy()
+def _units(data: Table, test: Ints) -> Ints | None:
+    """Number the test rows by their group or their period, if they are not independent."""
+    if data.groups is not None:
+        return pd.factorize(data.groups.iloc[test])[0]
+    if data.times is not None:
+        moment = pd.factorize(data.times.iloc[test], sort=True)[0]
+        return moment * PERIODS // (moment.max() + 1)
+    return None
 
 
 def _tune(
-    candidates: dict[str, list[Setting]],
-    folds: list[tuple[Ints, Ints]],
-    X: pd.DataFrame,
-    y: NDArray[Any],
-    measure: str,
-    progress: Any,
-) -> pd.DataFrame:
-    """Return a row for each method, describing its best setting."""
-    trials = [(name, setting) for name, settings in candidates.items() for setting in settings]
-    records, total = [], len(folds) * len(trials)
-    with tqdm(
-        total=total, desc="Tuning", leave=False, delay=2, disable=progress is not True
-    ) as bar:
-        for train, held in folds:
-            fold = Fold.of(X, y, train, held)
-            for name, setting in trials:
-                records.append(
-                    {"method": name, "setting": setting.text} | _try(fold, setting, measure)
-                )
-                bar.update()
-                if callable(progress):
-                    progress(len(records) / total)
-    by_setting = pd.DataFrame(records).groupby(["method", "setting"], sort=False)
-    means = by_setting.agg(
-        score=("score", "mean"),
-        spread=("score", "std"),
-        points=("points", "median"),
-        fit_ms=("fit_ms", "median"),
-        predict_ms=("predict_ms", "median"),
-        converged=("converged", "all"),
-    )
-    means["score"] = [float(f"{s:.12g}") for s in means["score"]]  # rounding must not break ties
-    by_method = means.groupby("method", sort=False)["score"]
-    best = by_method.idxmin() if measure == scores.ERROR else by_method.idxmax()
-    return means.loc[best].reset_index("setting").astype({"points": int})
+    candidates: dict[str, Method], folds: list[Fold], measure: str, progress: Any
+) -> tuple[dict[str, Search], pd.DataFrame]:
+    """Return each method's search, and a table with a row that describes its best setting."""
+    found: dict[str, Search] = {}
+    trials: dict[str, pd.DataFrame] = {}
+    rows = {}
+
+    def report(done: float) -> None:
+        bar.update(done - bar.n)
+        if callable(progress):
+            progress(done / len(candidates))
+
+    def evaluate(setting: Setting) -> Floats:
+        trial = pd.DataFrame([_try(fold, method, setting, measure) for fold in folds])
+        trials[str(setting)] = trial
+        report(len(found) + len(trials) / (len(trials) + 5))  # the grid's final size is unknown
+        return trial["score"].to_numpy()
+
+    look = {"desc": "Tuning", "bar_format": "{l_bar}{bar}| {elapsed}", "leave": False, "delay": 2}
+    with tqdm(total=len(candidates), disable=progress is not True, **look) as bar:
+        for name, method in candidates.items():
+            trials.clear()
+            found[name] = search_for(measure, folds[-1].y, evaluate, method.steps)
+            best = trials[str(found[name].setting)]
+            rows[name] = {
+                "setting": method.text.format(**found[name].setting),
+                "score": best["score"].mean(),
+                "spread": best["score"].std(),
+                "points": int(best["points"].median()),
+                "fit_ms": best["fit_ms"].median(),
+                "predict_ms": best["predict_ms"].median(),
+                "converged": best["converged"].all(),
+            }
+            report(len(found))
+    return found, pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
 
 
-def _try(fold: Fold, setting: Setting, measure: str) -> dict[str, Any]:
+def _try(fold: Fold, method: Method, setting: Setting, measure: str) -> dict[str, Any]:
     start = perf_counter()
-    model, converged = fold.fit(setting)
+    model, converged = fold.fit(method, setting)
     fitted = perf_counter()
     predicted = model.predict(fold.held_X)
     return {
@@ -210,12 +257,22 @@ def _try(fold: Fold, setting: Setting, measure: str) -> dict[str, Any]:
     }
 
 
-def _describe(train: int, test: int, tuning: int, large: bool) -> list[str]:
+def _describe(data: Table, train: int, test: int, tuning: int, large: bool) -> list[str]:
     notes = [
-        f"Set {test:,} rows aside for the test. Each method tried nine settings in {FOLDS}-fold "
-        f"cross-validation on {'' if tuning == train else f'a sample of {tuning:,} of '}the other "
+        f"Set {test:,} rows aside for the test. Every method was tuned in the same {FOLDS} folds "
+        f"of {'' if tuning == train else f'a sample of {tuning:,} of '}the other "
         f"{train:,}, with gaps filled and scales fitted inside each fold."
     ]
+    if data.groups is not None:
+        notes.append(
+            f"Rows with the same {data.groups.name!r} stayed together, in the test and in the "
+            f"folds: {data.groups.nunique():,} groups."
+        )
+    if data.times is not None:
+        notes.append(
+            f"The test rows are the latest by {data.times.name!r}, and each fold was scored on "
+            "rows later than those it learned from."
+        )
     if large:
         notes.append(
             f"The table is large, so the kernel model is approximate: Nyström ridge with "

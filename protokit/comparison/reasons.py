@@ -67,7 +67,8 @@ def explain_rows(
         )
 
     sentences = []
-    for i in (0, 1, 2 + int(misses[2:].argmax())):
+    hardest = [2 + int(misses[2:].argmax())] if len(test) > 2 else []
+    for i in [0, 1, *hardest]:
         (x,) = preparation.transform(data.X.iloc[test[[i]]])
         outcome = f"predicted {_short(predicted[i])}, actually {_short(actual[i])}"
         sentences.append(f"{name_row(test[i]).capitalize()}: {outcome}. {reason(x, predicted[i])}")

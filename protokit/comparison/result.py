@@ -25,8 +25,10 @@ class Comparison:
     scores : DataFrame
         For each method, its best `setting`, with the mean (`score`) and the standard deviation
         (`spread`) over the folds, and one fold's `points` stored, `fit_ms` and `predict_ms`.
+        `behind` is its gap to the best mean, `margin` is half the width of that gap's 95%
+        interval, and `verdict` is "best", "tie" or "worse".
     winner : str
-        The method with the best mean. A tie goes to the simpler.
+        The method with the best mean; of equal means, the simpler. `scores` tells who ties with it.
     test_score, test_spread, guess_score : float
         The winner's score on the test rows, its standard error, and the constant guess's score.
     beats_guess : bool
@@ -34,7 +36,9 @@ class Comparison:
     predictions : DataFrame
         The `actual` and `predicted` target of each test row.
     explanations : list of str
-        What three of those predictions rest on.
+        What three predictions for test rows rest on.
+    explained : str
+        The method that made those three: the winner or, if that is the boosted trees, the next.
     """
 
     notes: list[str]
@@ -48,6 +52,7 @@ class Comparison:
     beats_guess: bool
     predictions: pd.DataFrame
     explanations: list[str]
+    explained: str = ""
 
     def __repr__(self) -> str:
         blocks = []
@@ -84,24 +89,27 @@ class Comparison:
         better = "lower" if self.measure == ERROR else "higher"
         sections: list[tuple[str, list[str] | pd.DataFrame]] = [
             ("What was read", self.notes),
-            (f"Cross-validation: mean ± standard deviation, {better} is better", self._summary()),
+            (f"Cross-validation: {better} is better; gaps with 95% intervals", self._summary()),
             ("The test", self._verdict()),
         ]
         if self.task == "classification":
             actual, predicted = self.predictions["actual"], self.predictions["predicted"]
             counts = pd.crosstab(actual, predicted)
-            counts = counts.reindex(columns=counts.index, fill_value=0)
+            classes = counts.index.union(counts.columns)
+            counts = counts.reindex(index=classes, columns=classes, fill_value=0)
             title = "Confusion matrix of the test rows: true class down, predicted class across"
             sections.append((title, counts.rename_axis(index=None, columns=None)))
-        return [
-            *sections,
-            ("Three test predictions explained: two at random, then a hard one", self.explanations),
-        ]
+        by = self.explained or self.winner
+        title = f"Test predictions of {by} explained: two at random, then a hard one"
+        return [*sections, (title, self.explanations)]
 
     def _summary(self) -> pd.DataFrame:
         s = self.scores
+        gaps = s["behind"].map(self._number) + " ± " + s["margin"].map(self._number)
         columns = {
-            self.measure: s["score"].map(self._number) + " ± " + s["spread"].map(self._number),
+            self.measure: s["score"].map(self._number),
+            "behind the best": gaps.where(s["verdict"] != "best", ""),
+            "verdict": s["verdict"],
             "points stored": s["points"].map("{:,}".format),
             "fit ms": s["fit_ms"].map("{:,.1f}".format),
             "predict ms": s["predict_ms"].map("{:,.1f}".format),
@@ -110,12 +118,11 @@ class Comparison:
         return pd.DataFrame(columns).rename_axis(None)
 
     def _verdict(self) -> list[str]:
-        best = self.scores.loc[self.winner]
-        gaps = (self.scores["score"] - best["score"]).abs().drop(self.winner)
-        close = ", ".join(gaps.index[gaps <= best["spread"]])
+        tied = ", ".join(self.scores.index[self.scores["verdict"] == "tie"])
         return [
-            f"Winner: {self.winner}."
-            + (f" Within its spread, and so possibly as good: {close}." if close else ""),
+            f"No clear winner. The best mean is that of {self.winner}, which ties with: {tied}."
+            if tied
+            else f"Winner: {self.winner}, by a real gap over every other method.",
             f"On the {len(self.predictions):,} untouched test rows its {self.measure} is "
             f"{self._number(self.test_score)} ± {self._number(self.test_spread)} (standard error); "
             f"the constant guess gets {self._number(self.guess_score)}.",

@@ -75,10 +75,10 @@ def test_body_mass(chapter):
     result = chapter.result
     errors = result.scores["score"]
     assert "Left out 2 rows (no target)" in str(result)
-    assert len(errors.drop("constant guess")) == len(chapter.check.scores) - 1 == 5
+    assert len(errors.drop("constant guess")) == len(chapter.check.scores) - 1 == 6
     assert result.scores["points"]["k-NN"] == pytest.approx(0.8 * 0.8 * 342, abs=1)
     assert errors.iloc[1:].max() < errors["constant guess"] / 2
-    assert errors["linear"] - errors[result.winner] < result.scores["spread"][result.winner]
+    assert errors["linear"] < 1.1 * errors[result.winner]
 
 
 def test_shuffled_targets(chapter):

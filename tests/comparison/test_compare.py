@@ -10,7 +10,8 @@ import pytest
 from sklearn.metrics import balanced_accuracy_score
 
 from protokit import datasets
-from protokit.comparison import command, compare, protocol, scores
+from protokit.cli import compare as command
+from protokit.comparison import compare, protocol, scores
 from protokit.comparison.methods import CellMeans, methods
 from protokit.comparison.picture import picture
 from protokit.comparison.reasons import explain_rows
@@ -27,8 +28,10 @@ def rings():
 
 def test_a_curved_boundary_defeats_the_linear_model(rings):
     names = ["constant guess", "linear", "prototypes", "k-NN", "RBF network", "SVM"]
-    assert list(rings.scores.index) == names
-    assert rings.scores["score"][:2].max() < 0.7 < 0.9 < rings.scores["score"][2:].min()
+    assert list(rings.scores.index) == [*names, "boosted trees"]
+    assert rings.scores["score"][:2].max() < 0.7 < 0.9 < rings.scores["score"][names[2:]].min()
+    assert rings.scores["verdict"][:2].tolist() == ["worse", "worse"]
+    assert "No clear winner" in str(rings)
     assert rings.scores["points"][:2].tolist() == [0, 0]
     assert 0 < rings.scores["points"]["SVM"] < rings.scores["points"]["k-NN"]
     assert rings.beats_guess
@@ -38,11 +41,70 @@ def test_a_curved_boundary_defeats_the_linear_model(rings):
     assert rings.predictions["actual"].value_counts().tolist() == [8, 8]
 
 
-def test_every_method_gets_the_same_number_of_settings():
-    for task in ["classification", "regression"]:
-        for large in [False, True]:
-            _, *tuned = methods(task, large).values()
-            assert {len({setting.text for setting in settings}) for settings in tuned} == {9}
+def test_a_target_that_ripples_quickly_is_found():
+    X = np.random.default_rng(0).uniform(-1, 1, (400, 2))
+    result = compare(pd.DataFrame(X).assign(y=np.prod(np.sin(8 * X), axis=1)), "y", progress=False)
+    assert result.winner == "kernel ridge"
+    assert result.test_score < 0.01
+    assert set(result.scores["verdict"]) == {"best", "worse"}
+
+
+def test_boosted_trees_may_win_but_one_of_ours_explains():
+    X = np.random.default_rng(0).normal(size=(150, 12))
+    table = pd.DataFrame(X).assign(y=np.abs(X[:, 0]) > 0.7)
+    result = compare(table, "y", progress=False)
+    assert result.winner == "boosted trees"
+    assert result.explained == result.scores["score"].drop(result.winner).idxmax()
+    assert f"predictions of {result.explained} explained" in str(result)
+
+
+def test_folds_by_group_stop_a_method_from_recognizing_the_person():
+    rng = np.random.default_rng(0)
+    person = np.arange(120) // 4
+    X = rng.normal(size=(30, 3))[person] + rng.normal(0, 0.01, (120, 3))
+    table = pd.DataFrame(X).assign(who=person, y=rng.uniform(size=30)[person])
+    leaky = compare(table, "y", drop=["who"], progress=False)
+    honest = compare(table, "y", group="Who", progress=False)
+    assert leaky.beats_guess
+    assert not honest.beats_guess
+    assert set(np.bincount(person[honest.predictions.index])) == {0, 4}
+    assert "Read 120 rows and 3 features." in honest.notes
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y", "%b %d, %Y", "%Y%m%d", None])
+def test_the_test_rows_are_the_latest_however_dates_are_written(form):
+    day = np.random.default_rng(0).permutation(50)
+    dates = pd.Timestamp("2023-12-01") + pd.to_timedelta(day, "D")
+    table = pd.DataFrame({"when": dates.strftime(form) if form else dates, "x": day % 7, "y": day})
+    _, test = protocol._split(datasets.read_table(table, "y", time="when"), 0)
+    assert sorted(day[test]) == list(range(40, 50))
+
+
+@pytest.mark.parametrize(
+    ("when", "cause"),
+    [
+        ([f"{1 + i % 6}/{1 + i // 6}/2024" for i in range(30)], "day first or the month first"),
+        ([f"2024-01-{i + 1:02}" for i in range(29)] + ["soon"], "row 29 has 'soon'"),
+        (["spring", "fall"] * 15, "cannot be read as a time"),
+        ([2023, 2024] * 15, "need 10 different values"),
+    ],
+)
+def test_times_that_cannot_be_ordered_are_refused(when, cause):
+    table = pd.DataFrame({"when": when, "x": np.arange(30) % 7, "y": np.arange(30.0)})
+    with pytest.raises(ValueError, match=cause):
+        compare(table, "y", time="when")
+
+
+def test_copies_of_a_row_are_no_further_evidence():
+    rng = np.random.default_rng(0)
+    units = np.arange(400) // 20
+    y, guess = rng.normal(size=20), np.zeros(400)
+    predicted = 0.5 * y + rng.normal(0, 0.7, 20)
+    once = scores.standard_error(scores.ERROR, y, predicted)
+    copies = scores.ERROR, y[units], predicted[units]
+    assert scores.standard_error(*copies, units) == pytest.approx(once)
+    assert scores.beats_guess(*copies, guess)
+    assert not scores.beats_guess(*copies, guess, units)
 
 
 def test_names_and_labels_stay_text(rings):
@@ -51,7 +113,8 @@ def test_names_and_labels_stay_text(rings):
     assert "&lt;script&gt;" in html
     assert not any(tag in html for tag in ["<b>", "<i>", "<script>", "$a"])
     assert "\x1b" not in str(rings)
-    shown = [label.get_text() for label in picture(rings).axes[1].get_yticklabels()]
+    fig = picture(rings.scores, rings.winner, rings.measure, rings.predictions)
+    shown = [label.get_text() for label in fig.axes[1].get_yticklabels()]
     assert shown[0] == r"<b>\$a^{\$</b>"
 
 
@@ -139,8 +202,9 @@ def test_every_method_can_explain_itself(target, large):
     data = datasets.read_table(datasets.penguins_table()[::5], target)
     train, test = protocol._split(data, 0)
     fold = protocol.Fold.of(data.X, np.array(data.y.tolist()), train, test)
-    for name, settings in methods(data.task, large).items():
-        model, _ = fold.fit(settings[-1])
+    *own, _boosted = methods(data.task, large, len(train)).items()
+    for name, method in own:
+        model, _ = fold.fit(method, {key: s.values[-1] for key, s in method.steps.items()})
         predicted = model.predict(fold.held_X)
         first, *_ = explain_rows(data, model, fold.preparation, train, test, predicted)
         assert first.startswith(f"Row {data.X.index[test[0]]}: predicted")
@@ -160,9 +224,12 @@ def test_the_command(tmp_path, capsys):
     (path := tmp_path / "my table.csv").write_text(f"A title\n{table}", encoding="cp1252")
     command.define(parser := ArgumentParser())
     flags = ["--target", "y", "--skip-rows", "1", "--encoding", "cp1252", "--decimal", ","]
+    flags += ["--time", "größe"]
     options = parser.parse_args([str(path), *flags, "--report", str(tmp_path / "out.html")])
     options.run(options)
-    assert "Read 20 rows and 1 feature." in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "Read 20 rows and 1 feature." in printed
+    assert "the latest by 'größe'" in printed
     assert "<img" in (tmp_path / "out.html").read_text(encoding="utf-8")
     with pytest.raises(ValueError, match="needs a new file"):
         options.run(options)

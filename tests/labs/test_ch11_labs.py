@@ -71,7 +71,7 @@ def test_an_upload_is_refused_then_cured_then_compared():
     assert "Read 30 rows and 2 features. Task: classification" in lab.readout
     lab.reading["drop"].value = ("b",)
     lab.controls["compare"].click()
-    assert "Winner" in lab.readout
+    assert lab.result.winner in lab.readout
     assert "Read 30 rows and 1 feature." in lab.report.value
     assert "&lt;b&gt;ä" in lab.report.value
     assert "<i>" not in lab.report.value

@@ -145,6 +145,10 @@ class CompareTableLab(Lab):
         for control in (self.reading["drop"], self.reading["text"]):
             if tuple(names) != control.options:
                 control.options = names
+        for control in (self.reading["group"], self.reading["time"]):
+            if tuple(names) != control.options[1:]:
+                control.options = ["", *names]
+                control.value = ""
 
     def _compare(self) -> None:
         def show(share: float) -> None:
@@ -162,6 +166,7 @@ class CompareTableLab(Lab):
     def _options(self) -> dict[str, Any]:
         values = {name: control.value for name, control in self.reading.items()}
         chosen = {name: entries[values[name]] for name, entries in MENUS.items()}
+        chosen |= {name: values[name] or None for name in ("group", "time")}
         return values | chosen | {"encoding": values["encoding"].strip() or ENCODING}
 
 
@@ -177,6 +182,8 @@ def _reading_controls() -> dict[str, widgets.Widget]:
             placeholder="UTF-8", continuous_update=False, **look("encoding", 170)
         ),
         "sheet": widgets.Text(continuous_update=False, **look("sheet", 160)),
+        "group": menu("folds by group", [""]),
+        "time": menu("folds by time", [""]),
         "drop": widgets.SelectMultiple(rows=4, **look("drop", 260)),
         "text": widgets.SelectMultiple(rows=4, **look("text", 260)),
     }

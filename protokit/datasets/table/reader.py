@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from protokit.core.validation import check_choice
-from protokit.datasets.table import columns, files, layout, limits, numerals
+from protokit.datasets.table import columns, files, keys, layout, limits, numerals
 from protokit.datasets.table.account import Account, describe, quoted
 from protokit.datasets.table.cells import as_text, is_gap
 from protokit.datasets.table.files import Source
@@ -29,6 +29,8 @@ class Table:
         What was read and what was left out, a sentence each.
     place : "line" or "row"
         What the index counts.
+    groups, times : Series or None
+        The columns named by `group` and `time`: text, and numbers or dates.
     """
 
     X: pd.DataFrame
@@ -36,6 +38,8 @@ class Table:
     task: str
     notes: list[str]
     place: str
+    groups: pd.Series | None = None
+    times: pd.Series | None = None
 
     def __repr__(self) -> str:
         return "\n".join(self.notes)
@@ -54,6 +58,8 @@ def read_table(
     separator: str | None = None,
     encoding: str = files.ENCODING,
     sheet: str | None = None,
+    group: str | None = None,
+    time: str | None = None,
 ) -> Table:
     """Read a CSV, TSV or xlsx file, or a DataFrame. docs/own-data.md gives the rules and limits.
 
@@ -79,6 +85,8 @@ def read_table(
         Of a text file; by default UTF-8.
     sheet : str
         Of a workbook; by default the first.
+    group, time : column name
+        One that tells which rows belong together, or one of numbers or dates that orders them.
 
     Examples
     --------
@@ -96,9 +104,15 @@ def read_table(
 
     cells = account.leave_out(cells, layout.is_total(cells), "a total of the other rows")
     cells = account.leave_out(cells, is_gap(cells[target]), "no target")
+    group, time = keys.find(group, time, target, cells, account)
+    for key in filter(None, (group, time)):
+        cells = account.leave_out(cells, is_gap(cells[key]), f"no {key!r}")
     _check_enough(cells, account)
+    whole = cells
     account.columns = dict.fromkeys(drop, "as asked")
-    for name in cells.columns.drop([target, *drop, *text]):
+    if group:
+        account.columns[group] = "it names the groups"
+    for name in cells.columns.drop([target, *account.columns, *text]):
         if reason := columns.unusable(cells[name]):
             account.columns[name] = reason
     cells = cells.drop(columns=list(account.columns))
@@ -120,7 +134,10 @@ def read_table(
     X = pd.DataFrame({name: features[name] for name in features if name not in account.columns})
     if X.empty:
         raise account.refusal("No column is left to predict from.")
-    return Table(X, y, task, describe(X, y, task) + account.sentences(), account.place)
+    groups = keys.groups(whole[group].loc[y.index]) if group else None
+    times = keys.times(whole[time].loc[y.index], decimal or ".", account.place) if time else None
+    notes = describe(X, y, task) + account.sentences()
+    return Table(X, y, task, notes, account.place, groups, times)
 
 
 def column_names(

@@ -1,0 +1,122 @@
+"""Tune a method on given folds, and rank several that were tuned on the same ones."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from protokit.comparison.gaps import held_out_share, standings
+from protokit.comparison.grid import Search, Setting, Steps, search
+from protokit.comparison.scores import ERROR, holds_classes, score
+from protokit.core.validation import Floats
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Tuned(Search):
+    """The result of `tune`: a `Search`, with its `folds`, its `measure` and its way to `build`."""
+
+    build: Callable[..., Any]
+    folds: Sequence[Any]
+    measure: str
+
+    @property
+    def model(self) -> Any:
+        """A new model with the chosen setting, yet to be fitted."""
+        return self.build(**self.setting)
+
+    @property
+    def choice(self) -> str:
+        """The chosen setting in words."""
+        return ", ".join(
+            f"{name} = {value:.4g}" + " (open edge)" * (name in self.open_edges)
+            for name, value in self.setting.items()
+        )
+
+    def __repr__(self) -> str:
+        return f"{self.measure} {self.score:.3f}" + f" with {self.choice}" * bool(self.setting)
+
+
+def tune(
+    build: Callable[..., Any], folds: Sequence[Any], /, **values: Iterable[float] | Steps
+) -> Tuned:
+    """Choose a method's settings by their mean score over the folds.
+
+    While the best setting lies on an edge of the grid, the grid grows there, by up to six values.
+    The score is the RMS error if the targets are floats, and otherwise the accuracy. A regressor
+    given the integers −1 and +1 classifies by its sign.
+
+    Parameters
+    ----------
+    build : a model's class, or a function that makes a model from the settings
+    folds : list
+        From `folds`, or any list of (X_train, X_val, y_train, y_val).
+    **values
+        For each setting, the numbers to start from. Wrap whole numbers, such as k, in `counts`.
+
+    Examples
+    --------
+    >>> import protokit as pk
+    >>> folds = pk.folds(*pk.datasets.wave())
+    >>> def ridge(sigma):
+    ...     return pk.KernelRidge(pk.kernels.RBF(sigma), penalty=0.1)
+    >>> tuned = tune(ridge, folds, sigma=[0.01, 0.1])
+    >>> tuned.setting, tuned.grid
+    ({'sigma': 1.0}, {'sigma': [0.01, 0.1, 1.0, 10.0]})
+    """
+    if not callable(build):
+        raise TypeError(
+            "tune makes a new model for each setting, so give it a class, such as "
+            "pk.KNNClassifier with no parentheses, or a function that returns a model."
+        )
+    if not len(folds) or not all(isinstance(f, tuple | list) and len(f) == 4 for f in folds):
+        raise ValueError("Give a list of folds, such as pk.folds(X, y) returns.")
+    y = np.asarray(folds[-1][2])
+    measure = "accuracy" if holds_classes(y) else ERROR
+
+    def evaluate(setting: Setting) -> Floats:
+        return np.array([_score(build(**setting), fold, measure) for fold in folds])
+
+    steps = {name: v if isinstance(v, Steps) else Steps(v) for name, v in values.items()}
+    found = search_for(measure, y, evaluate, steps)
+    return Tuned(**vars(found), build=build, folds=folds, measure=measure)
+
+
+def rank(methods: Mapping[str, Tuned]) -> pd.DataFrame:
+    """Return a table of tuned methods, each set against the one with the best mean score.
+
+    `behind` is the gap to that one, and `margin` is half the width of its 95% interval. The
+    `verdict` is "worse" if the gap exceeds the margin, and "tie" if these folds cannot tell.
+    """
+    first, *others = methods.values()
+    if any(other.folds is not first.folds for other in others) or len(first.folds) < 2:
+        raise ValueError("To rank methods, tune them all on one list of two folds or more.")
+    scores = {name: tuned.scores for name, tuned in methods.items()}
+    table = standings(scores, held_out_share(first.folds), first.measure == ERROR)
+    table.insert(0, first.measure, [tuned.score for tuned in methods.values()])
+    return table.assign(setting=[tuned.choice for tuned in methods.values()])
+
+
+def search_for(
+    measure: str, y: Any, evaluate: Callable[[Setting], Floats], steps: Mapping[str, Steps]
+) -> Search:
+    """Search by a measure. An error that is next to nothing beside the targets is low enough."""
+    if measure == ERROR:
+        return search(evaluate, steps, lower_is_better=True, negligible=1e-5 * float(np.std(y)))
+    return search(evaluate, steps, lower_is_better=False)
+
+
+def _score(model: Any, fold: Any, measure: str) -> float:
+    A, B, a, b = fold
+    predicted, b = np.asarray(model.fit(A, a).predict(B)), np.asarray(b)
+    if measure != ERROR and not holds_classes(predicted):
+        if not np.isin(a, (-1, 1)).all():
+            raise ValueError(
+                "The model predicts numbers, but the targets are not floats, so they count as "
+                "classes. For a regression, make the folds from y.astype(float)."
+            )
+        predicted = np.where(predicted > 0, 1, -1)
+    elif measure == ERROR and hasattr(model, "classes_"):
+        raise ValueError("The targets are floats. To classify, make the folds from y.astype(int).")
+    return score(measure, b, predicted)
