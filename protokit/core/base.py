@@ -84,12 +84,10 @@ class Classifier(ClassifierMixin, Estimator):
 class ScoreClassifier(Classifier):
     """Predicts by the sign of one score f(x) or, with more classes, by the highest of several."""
 
-    def decision_function(self, X: ArrayLike) -> Floats:
-        """Return f(x): shape (N,) for two classes, otherwise (N, classes)."""
-        raise NotImplementedError
+    decision_function: Callable[[ArrayLike], Floats]  # (N,) for two classes, else (N, classes)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Return the class with the highest score. The lowest label wins a tie."""
+        """ŷ = the second class if f(x) > 0 or, of several, argmax_c f_c(x); the lowest in a tie."""
         f = self.decision_function(X)
         return self.classes_[(f > 0).astype(int) if f.ndim == 1 else f.argmax(axis=1)]
 

@@ -40,7 +40,7 @@ class FourierFeatures(Transformer):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        """Draw the waves."""
+        """Draw the waves: ω_j ~ Normal(0, I/σ²) and β_j ~ Uniform(0, 2π)."""
         check_positive("sigma", self.sigma)
         check_count("n_features", self.n_features)
         X, rng = self._check_inputs(X, fitting=True), check_random_state(self.random_state)
@@ -50,7 +50,7 @@ class FourierFeatures(Transformer):
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
-        """Return Z, of shape (N, M)."""
+        """Return z_j(x) = √(2/M) cos(ω_jᵀx + β_j), of shape (N, M)."""
         X = self._check_queries(X)
         check_memory(len(X), M := len(self.phases_))
         return np.sqrt(2 / M) * np.cos((X - self.origin_) @ self.frequencies_ + self.phases_)

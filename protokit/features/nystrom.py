@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 from protokit.core.base import Transformer
 from protokit.core.validation import Floats, Ints, Seed, check_count
 from protokit.kernels.base import KernelLike
-from protokit.kernels.estimator import KernelEstimator, kernel_sum
+from protokit.kernels.estimator import KernelEstimator, KernelMatrix
 from protokit.kernels.memory import check_memory
 
 
@@ -42,22 +42,22 @@ class Nystrom(Transformer, KernelEstimator):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        """Draw the landmarks, and take the inverse square root of their Gram matrix."""
+        """Draw the landmarks. If their Gram matrix is V S Vᵀ, then K_MM^(−1/2) = V S^(−1/2) Vᵀ."""
         X = self._check_inputs(X, fitting=True)
         self.landmarks_ = X[landmark_rows(len(X), self.n_landmarks, self.random_state)]
-        s, V = spectrum(self.kernel_(self.landmarks_))
+        s, V = positive_eigenpairs(self.kernel_(self.landmarks_))
         self.inverse_root_ = V / np.sqrt(s) @ V.T
         self._n_features_out = len(V)
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
-        """Return Z, of shape (N, M)."""
+        """Return Z = K_NM K_MM^(−1/2), of shape (N, M)."""
         X = self._check_queries(X)
         check_memory(len(X), len(self.landmarks_))
-        return kernel_sum(self.kernel_, self.landmarks_, self.inverse_root_, X)
+        return KernelMatrix(self.kernel_, X, self.landmarks_) @ self.inverse_root_
 
 
-def spectrum(K_MM: Floats) -> tuple[Floats, Floats]:
+def positive_eigenpairs(K_MM: Floats) -> tuple[Floats, Floats]:
     """Return the positive eigenvalues and their eigenvectors. A duplicate landmark adds none."""
     s, V = np.linalg.eigh(K_MM)
     real = s > 1e-12 * np.abs(s).max()

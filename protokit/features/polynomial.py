@@ -32,7 +32,7 @@ class PolynomialFeatures(Transformer):
         self.c = c
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        """List the products."""
+        """List the products of p factors out of F: there are M = (F + p − 1 choose p)."""
         check_count("degree", self.degree)
         check_positive("c", self.c, allow_zero=True)
         X = self._check_inputs(X, fitting=True)
@@ -43,7 +43,7 @@ class PolynomialFeatures(Transformer):
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
-        """Return Φ, with one column for each product."""
+        """Return Φ, with a column φ(x) = √(orders) · Π factors for each product."""
         X = self._check_queries(X)
         self._check_size(len(X))
         X = np.column_stack([X, np.full(len(X), sqrt(self.c))])

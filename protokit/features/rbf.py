@@ -34,7 +34,7 @@ class RBFFeatures(Transformer):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        """Place the prototypes, or check the given ones against X."""
+        """Set p_j = the j-th k-means center, or check the given prototypes against X."""
         check_positive("sigma", self.sigma)
         X = self._check_inputs(X, fitting=True)
         if isinstance(self.prototypes, Real):
@@ -45,7 +45,7 @@ class RBFFeatures(Transformer):
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
-        """Return Φ, of shape (N, M)."""
+        """Return φ_j(x) = exp(−‖x − p_j‖² / 2σ²), of shape (N, M)."""
         return RBF(self.sigma)(self._check_queries(X), self.prototypes_)
 
 

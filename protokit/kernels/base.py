@@ -150,7 +150,7 @@ class FromFunction(Kernel):
         return as_examples(X, name)
 
     def matrix(self, X: Examples, Z: Examples) -> Floats:
-        return np.array([[_number(self.function, x, z) for z in Z] for x in X])
+        return np.array([[_number(self.function, x, z) for z in Z] for x in X])  # K = f(x, z)
 
 
 @dataclass(eq=False)
@@ -164,7 +164,7 @@ class Constant(Kernel):
         return as_examples(X, name)
 
     def matrix(self, X: Examples, Z: Examples) -> Floats:
-        return np.full((len(X), len(Z)), float(self.c))
+        return np.full((len(X), len(Z)), float(self.c))  # K = c
 
     def __repr__(self) -> str:
         return f"{self.c}"
@@ -183,7 +183,7 @@ class Sum(_Pair):
     """K₁ + K₂: the features of both, side by side."""
 
     def matrix(self, X: Examples, Z: Examples) -> Floats:
-        return self.left.matrix(X, Z) + self.right.matrix(X, Z)
+        return self.left.matrix(X, Z) + self.right.matrix(X, Z)  # K = K₁ + K₂
 
     def log_matrix(self, X: Examples, Z: Examples) -> Floats:
         left, right = self.left.log_matrix(X, Z), self.right.log_matrix(X, Z)
@@ -199,7 +199,7 @@ class Product(_Pair):
     """K₁ · K₂: every feature of one times every feature of the other."""
 
     def matrix(self, X: Examples, Z: Examples) -> Floats:
-        return self.left.matrix(X, Z) * self.right.matrix(X, Z)
+        return self.left.matrix(X, Z) * self.right.matrix(X, Z)  # K = K₁ · K₂
 
     def log_matrix(self, X: Examples, Z: Examples) -> Floats:
         total = self.left.log_matrix(X, Z) + self.right.log_matrix(X, Z)
@@ -228,7 +228,7 @@ class Power(_Derived):
         return super().check(X, name)
 
     def matrix(self, X: Examples, Z: Examples) -> Floats:
-        return self.kernel.matrix(X, Z) ** self.degree
+        return self.kernel.matrix(X, Z) ** self.degree  # K = K₁ᵖ
 
     def log_matrix(self, X: Examples, Z: Examples) -> Floats:
         total = self.degree * self.kernel.log_matrix(X, Z)
@@ -239,7 +239,7 @@ class Exp(_Derived):
     """exp(K) = 1 + K + K²/2 + …: a sum of powers of K with positive coefficients."""
 
     def matrix(self, X: Examples, Z: Examples) -> Floats:
-        return np.exp(self.kernel.matrix(X, Z))
+        return np.exp(self.kernel.matrix(X, Z))  # K = exp(K₁)
 
     def log_matrix(self, X: Examples, Z: Examples) -> Floats:
         return self.kernel.evaluate(X, Z)
@@ -253,7 +253,7 @@ class Weighted(_Derived):
 
     def matrix(self, X: Examples, Z: Examples) -> Floats:
         f_X, f_Z = ([_number(self.f, x) for x in examples] for examples in (X, Z))
-        return np.outer(f_X, f_Z) * self.kernel.matrix(X, Z)
+        return np.outer(f_X, f_Z) * self.kernel.matrix(X, Z)  # K = f(x) K₁(x, z) f(z)
 
 
 @dataclass(eq=False)
@@ -266,7 +266,7 @@ class Mapped(_Derived):
         return as_examples(X, name)
 
     def matrix(self, X: Examples, Z: Examples) -> Floats:
-        return self.kernel.matrix(self._map(X), self._map(Z))
+        return self.kernel.matrix(self._map(X), self._map(Z))  # K = K₁(g(x), g(z))
 
     def log_matrix(self, X: Examples, Z: Examples) -> Floats:
         return self.kernel.log_matrix(self._map(X), self._map(Z))

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from protokit.core.validation import Floats, as_points, check_count, check_finite, check_positive
 from protokit.distances import squared_distances
+from protokit.kernels.bandwidth import sigma_to_gamma
 from protokit.kernels.base import Kernel
 
 
@@ -21,7 +22,7 @@ class Linear(Kernel):
     """
 
     def matrix(self, X: Floats, Z: Floats) -> Floats:
-        return X @ Z.T
+        return X @ Z.T  # K = xᵀz
 
 
 @dataclass(eq=False)
@@ -40,7 +41,7 @@ class Polynomial(Kernel):
     c: float = 1.0
 
     def matrix(self, X: Floats, Z: Floats) -> Floats:
-        return (X @ Z.T + self.c) ** self.degree
+        return (X @ Z.T + self.c) ** self.degree  # K = (xᵀz + c)ᵖ
 
     def check(self, X: ArrayLike, name: str = "X") -> Floats:
         check_count("For a valid kernel, degree", self.degree)
@@ -61,14 +62,11 @@ class RBF(Kernel):
     sigma: float = 1.0
 
     def matrix(self, X: Floats, Z: Floats) -> Floats:
-        exponent = self.log_matrix(X, Z)
-        return np.exp(exponent, out=exponent)
+        gamma = sigma_to_gamma(max(float(self.sigma), 1e-100))  # γ = 1 / 2σ², kept finite
+        return np.exp(-gamma * squared_distances(X, Z))  # K = exp(−‖x − z‖² / 2σ²)
 
     def log_matrix(self, X: Floats, Z: Floats) -> Floats:
-        sigma = max(float(self.sigma), 1e-100)  # any smaller, and 1/σ² would overflow
-        exponent = squared_distances(X, Z)
-        exponent *= -0.5 / sigma / sigma
-        return exponent
+        return -sigma_to_gamma(max(float(self.sigma), 1e-100)) * squared_distances(X, Z)
 
     def check(self, X: ArrayLike, name: str = "X") -> Floats:
         check_positive("sigma", self.sigma)
@@ -92,7 +90,8 @@ class Periodic(Kernel):
     sigma: float = 1.0
 
     def matrix(self, X: Floats, Z: Floats) -> Floats:
-        return np.exp(self.log_matrix(X, Z))
+        # K = exp(−‖u − v‖² / 2σ²), where u = (cos 2πx/period, sin 2πx/period), and v likewise of z
+        return RBF(self.sigma).matrix(self._wind(X), self._wind(Z))
 
     def log_matrix(self, X: Floats, Z: Floats) -> Floats:
         return RBF(self.sigma).log_matrix(self._wind(X), self._wind(Z))
@@ -121,7 +120,7 @@ class Sigmoid(Kernel):
     c: float = 0.0
 
     def matrix(self, X: Floats, Z: Floats) -> Floats:
-        return np.tanh(self.a * (X @ Z.T) + self.c)
+        return np.tanh(self.a * (X @ Z.T) + self.c)  # K = tanh(a xᵀz + c)
 
     def check(self, X: ArrayLike, name: str = "X") -> Floats:
         check_finite("a", self.a)

@@ -35,7 +35,7 @@ class Spectrum(Kernel):
         counts = CountVectorizer(analyzer=self.substrings, dtype=float).fit_transform(strings)
         if self.normalize:
             counts = normalize(counts)
-        return (counts[: len(X)] @ counts[len(X) :].T).toarray()
+        return (counts[: len(X)] @ counts[len(X) :].T).toarray()  # K = Σ_u count_u(s) count_u(t)
 
     def substrings(self, s: str) -> list[str]:
         """Return every run of `length` letters in s."""

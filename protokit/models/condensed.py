@@ -43,7 +43,7 @@ class CondensedNN(PrototypeClassifier):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Keep each example that those kept so far get wrong, until a whole pass keeps none."""
+        """Keep x⁽ⁱ⁾ if the label of its closest kept row ≠ y⁽ⁱ⁾, until a whole pass keeps none."""
         X, labels = self._check_training_data(X, y)
         metric = as_metric(self.metric)
         metric.check(X, "X")

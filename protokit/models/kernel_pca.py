@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from protokit.core.base import Transformer
 from protokit.core.validation import Floats, check_count
 from protokit.kernels.base import KernelLike
-from protokit.kernels.estimator import KernelEstimator, kernel_sum
-from protokit.models.kernel_ridge import center
+from protokit.kernels.estimator import KernelEstimator, KernelMatrix
+from protokit.models.kernel_ridge import center_gram
 
 
 class KernelPCA(Transformer, KernelEstimator):
@@ -38,7 +38,7 @@ class KernelPCA(Transformer, KernelEstimator):
         self.n_components = n_components
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        """Center the Gram matrix, and keep its leading eigenvectors."""
+        """Solve G̃v = sv for the centered Gram matrix G̃, and keep the largest s."""
         check_count("n_components", M := self.n_components)
         X = self._check_inputs(X, fitting=True)
         if len(X) < M:
@@ -46,7 +46,7 @@ class KernelPCA(Transformer, KernelEstimator):
                 f"n_components={M} is more than the rows (n_samples={len(X)}). Ask for fewer."
             )
         G = self.kernel_(X)
-        s, V = np.linalg.eigh(center(G))
+        s, V = np.linalg.eigh(center_gram(G))
         s, V = s[::-1][:M], V[:, ::-1][:, :M]
         V = V * np.sign(V[np.abs(V).argmax(axis=0), range(M)])  # v or −v: always pick the same
         real = s > np.finfo(float).eps * len(G) * np.abs(G).max()
@@ -58,6 +58,6 @@ class KernelPCA(Transformer, KernelEstimator):
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
-        """Return the coordinates, of shape (N, n_components), measured from the training mean."""
+        """Return z_m(x) = Σ αᵢₘ K(x⁽ⁱ⁾, x) − its training mean, of shape (N, n_components)."""
         X = self._check_queries(X)
-        return kernel_sum(self.kernel_, self.X_, self.dual_coef_, X) - self._mean
+        return KernelMatrix(self.kernel_, X, self.X_) @ self.dual_coef_ - self._mean

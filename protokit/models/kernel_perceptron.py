@@ -41,17 +41,17 @@ class KernelPerceptron(SupportClassifier):
         self.epochs = epochs
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Count the mistakes on each example."""
+        """On each mistake, where y⁽ⁱ⁾ f(x⁽ⁱ⁾) ≤ 0, let αᵢ ← αᵢ + y⁽ⁱ⁾ and b ← b + y⁽ⁱ⁾."""
         check_count("epochs", self.epochs)
         X, labels = self._check_training_data(X, y)
-        signs, G = self._problems(labels), self.kernel_(X)
+        signs, G = self._each_against_rest(labels), self.kernel_(X)
         alpha = np.zeros_like(signs)
         for c, targets in enumerate(signs):
             for i in mistakes(G, targets, self.epochs):
                 alpha[c, i] += targets[i]
         b = alpha.sum(axis=1)  # b gets the same updates as α
         self.converged_ = bool(np.all(signs * (alpha @ G + b[:, None]) > 0))
-        self._keep(X, labels, alpha, b)
+        self._keep_support(X, labels, alpha, b)
         return self
 
 

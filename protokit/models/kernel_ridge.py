@@ -1,19 +1,20 @@
 """Ridge regression in a kernel's feature space, without ever forming the features."""
 
 from contextlib import suppress
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
 from protokit.core.base import Regressor
-from protokit.core.validation import Floats, Ints, check_positive
-from protokit.kernels.base import Examples, KernelLike
-from protokit.kernels.estimator import KernelEstimator, KernelSum
+from protokit.core.explanation import Explanation
+from protokit.core.validation import Floats, check_positive
+from protokit.kernels.base import KernelLike
+from protokit.kernels.estimator import KernelEstimator, KernelMatrix, explain_sum
 
 
-class KernelRidge(Regressor, KernelEstimator, KernelSum):
+class KernelRidge(Regressor, KernelEstimator):
     """Minimize Σ (y − f(x))² + λ‖w‖², with f(x) = Σ αᵢ K(x⁽ⁱ⁾, x) + b and b unpenalized.
 
     Parameters
@@ -45,28 +46,31 @@ class KernelRidge(Regressor, KernelEstimator, KernelSum):
         X, y = self._check_training_data(X, y)
         G = self.kernel_(X)
         # Subtracting means from both sides takes b out of the equations, as in ridge.
-        alpha = _solve(center(G), y - y.mean(), self.penalty, size=max(G.max(), -G.min()))
+        alpha = solve_dual(center_gram(G), y - y.mean(), self.penalty, max(G.max(), -G.min()))
         self.dual_coef_ = alpha - alpha.mean()
         self.intercept_ = float(np.mean(y - G @ self.dual_coef_))
         self.X_, self.y_ = X.copy(), y.copy()
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
-        """Return Σ αᵢ K(x⁽ⁱ⁾, x) + b for each row of X."""
-        return self._f(X)
+        """Return f(x) = Σ αᵢ K(x⁽ⁱ⁾, x) + b for each row of X."""
+        X = self._check_queries(X)
+        K = KernelMatrix(self.kernel_, X, self.X_)
+        return K @ self.dual_coef_ + self.intercept_
 
-    def _terms(self) -> tuple[Examples, Floats, Ints, NDArray[Any]]:
-        return self.X_, self.dual_coef_, np.arange(len(self.X_)), self.y_
+    def explain(self, x: ArrayLike) -> Explanation:
+        """Return the terms of f(x) for one example, the largest first."""
+        return explain_sum(self, self._check_one_query(x), self.X_, self.dual_coef_)
 
 
-def center(G: Floats) -> Floats:
+def center_gram(G: Floats) -> Floats:
     """Return the Gram matrix that the features would have with their mean subtracted."""
     centered = G - G.mean(axis=0)
     centered -= centered.mean(axis=1, keepdims=True)
     return centered
 
 
-def _solve(G: Floats, t: Floats, penalty: float, size: float) -> Floats:
+def solve_dual(G: Floats, t: Floats, penalty: float, size: float) -> Floats:
     """Return α with (G + λI)α = t, where G was made from entries of the given size."""
     rounding = np.finfo(float).eps * len(G) * size
     if regularized := penalty > 1e5 * rounding:

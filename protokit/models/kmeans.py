@@ -37,7 +37,7 @@ class KMeansPrototypes(ClassPrototypes):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Run k-means on each class by itself."""
+        """Run k-means on each class: p_j = the mean of the class's examples closest to p_j."""
         X, labels = self._check_training_data(X, y)
         self.prototypes_, owners = class_centers(X, labels, self.per_class, self.random_state)
         self.prototype_labels_ = self.classes_[owners]

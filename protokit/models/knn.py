@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from protokit.core.base import Classifier, Estimator, Regressor
 from protokit.core.explanation import Explanation
-from protokit.core.validation import Floats, Ints, check_choice
+from protokit.core.validation import Floats, check_choice
 from protokit.distances.metrics import MetricLike, as_metric
 from protokit.search.exact import check_k, nearest
 
@@ -24,7 +24,7 @@ def neighbor_weights(distances: Floats, weights: str) -> Floats:
 
 
 class KNN(Estimator):
-    """What the classifier and the regressor share: storing examples and finding neighbors."""
+    """What the classifier and the regressor share: their settings, their store and `explain`."""
 
     def __init__(
         self, k: int = 5, metric: MetricLike = "euclidean", weights: str = "uniform"
@@ -39,28 +39,26 @@ class KNN(Estimator):
         as_metric(self.metric).check(X, "X")
         self.X_, self.y_ = X.copy(), y.copy()  # the caller may go on to change the originals
 
-    def _neighbors(self, queries: Floats) -> tuple[Floats, Ints, Floats]:
-        distances, indices = nearest(self.X_, queries, self.k, self.metric)
-        return distances, indices, neighbor_weights(distances, self.weights)
-
-    def _combine(self, indices: Ints, weights: Floats) -> NDArray[Any]:
-        raise NotImplementedError
-
     def explain(self, x: ArrayLike) -> Explanation:
         """Return the k neighbors of one example, with their distances and shares of the say."""
         query = self._check_one_query(x)
-        distances, indices, weights = self._neighbors(query)
-        labels, shares = self.y_[indices[0]], weights[0] / weights.sum()
+        distances, indices = nearest(self.X_, query, self.k, self.metric)
+        [weights], labels = neighbor_weights(distances, self.weights), self.y_[indices[0]]
+        shares = weights / weights.sum()
+        if averages := isinstance(self, Regressor):
+            prediction = np.average(labels, weights=weights)
+        else:
+            prediction = self.classes_[np.bincount(self._labels[indices[0]], weights).argmax()]
         return Explanation(
             query=query[0].copy(),
-            prediction=self._combine(indices, weights)[0],
+            prediction=prediction,
             references=self.X_[indices[0]],
             indices=indices[0],
             labels=labels,
             measure="distance",
             closeness=distances[0],
             weights=shares,
-            contributions=shares * labels if isinstance(self, Regressor) else None,
+            contributions=shares * labels if averages else None,
         )
 
 
@@ -96,24 +94,17 @@ class KNNClassifier(Classifier, KNN):
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Return the class with the most votes among each row's neighbors."""
-        _, indices, weights = self._neighbors(self._check_queries(X))
-        return self._combine(indices, weights)
+        """Return ŷ = argmax_c of class c's share of the vote, which `predict_proba` counts."""
+        winners = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[winners]
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Return each class's share of the vote, shape (N, classes)."""
-        _, indices, weights = self._neighbors(self._check_queries(X))
-        votes = self._votes(indices, weights)
+        """Return p_c = Σ wᵢ [yᵢ = c] / Σ wᵢ over each row's neighbors, shape (N, classes)."""
+        X = self._check_queries(X)
+        distances, indices = nearest(self.X_, X, self.k, self.metric)
+        w, votes = neighbor_weights(distances, self.weights), np.zeros((len(X), len(self.classes_)))
+        np.add.at(votes, (np.arange(len(X))[:, None], self._labels[indices]), w)
         return votes / votes.sum(axis=1, keepdims=True)
-
-    def _combine(self, indices: Ints, weights: Floats) -> NDArray[Any]:
-        return self.classes_[self._votes(indices, weights).argmax(axis=1)]
-
-    def _votes(self, indices: Ints, weights: Floats) -> Floats:
-        # Each neighbor adds its weight to its own class.
-        votes = np.zeros((len(indices), len(self.classes_)))
-        np.add.at(votes, (np.arange(len(indices))[:, None], self._labels[indices]), weights)
-        return votes
 
 
 class KNNRegressor(Regressor, KNN):
@@ -141,8 +132,7 @@ class KNNRegressor(Regressor, KNN):
 
     def predict(self, X: ArrayLike) -> Floats:
         """Return ŷ = Σ wᵢ yᵢ / Σ wᵢ over each row's neighbors."""
-        _, indices, weights = self._neighbors(self._check_queries(X))
-        return self._combine(indices, weights)
-
-    def _combine(self, indices: Ints, weights: Floats) -> Floats:
-        return np.average(self.y_[indices], weights=weights, axis=1)
+        X = self._check_queries(X)
+        distances, indices = nearest(self.X_, X, self.k, self.metric)
+        w = neighbor_weights(distances, self.weights)
+        return (w * self.y_[indices]).sum(axis=1) / w.sum(axis=1)

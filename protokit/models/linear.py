@@ -8,8 +8,8 @@ from scipy.special import softmax
 from sklearn.utils.metaestimators import available_if
 
 from protokit.core.base import Regressor, ScoreClassifier
-from protokit.core.validation import Floats, check_choice
-from protokit.models.linear_solvers import logistic, ridge
+from protokit.core.validation import Floats, check_choice, check_positive
+from protokit.models.linear_solvers import logistic, ridge, subtract_means, well_conditioned
 
 
 class LinearRegressor(Regressor):
@@ -35,13 +35,18 @@ class LinearRegressor(Regressor):
         self.penalty = penalty
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Find w and b."""
-        X, y = self._check_training_data(X, y)
-        self.coef_, self.intercept_ = ridge(X, y, self.penalty)
+        """Center X and y as A and t. Then (AᵀA + λI)w = Aᵀt, and b = ȳ − wᵀx̄."""
+        check_positive("penalty", self.penalty, allow_zero=True)
+        (A, x_mean), (t, y_mean) = map(subtract_means, self._check_training_data(X, y))
+        if well_conditioned(A, self.penalty):
+            w = np.linalg.solve(A.T @ A + self.penalty * np.eye(A.shape[1]), A.T @ t)
+        else:
+            w, _ = ridge(A, t, self.penalty)  # the same w without AᵀA, which loses half the digits
+        self.coef_, self.intercept_ = w, y_mean - x_mean @ w
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
-        """Return wᵀx + b for each row of X."""
+        """Return f(x) = wᵀx + b for each row of X."""
         return self._check_queries(X) @ self.coef_ + self.intercept_
 
 
@@ -75,26 +80,23 @@ class LinearClassifier(ScoreClassifier):
         self.penalty = penalty
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Find w and b."""
+        """Find the w and b in f(x) = wᵀx + b that minimize Σ loss + λ‖w‖², for y = ±1."""
         check_choice("loss", self.loss, ("logistic", "squared"))
         X, labels = self._check_training_data(X, y)
         signs = self._signs(labels)
         if self.loss == "logistic":
-            w, b = logistic(X, (signs + 1) / 2, self.penalty)
+            w, b = logistic(X, (signs + 1) / 2, self.penalty)  # loss = log(1 + exp(−y f(x)))
         else:
-            w, b = ridge(X, signs, self.penalty)
+            w, b = ridge(X, signs, self.penalty)  # loss = (y − f(x))²
         self.coef_, self.intercept_ = w.T, b
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """Return wᵀx + b: shape (N,) for two classes, otherwise (N, classes)."""
+        """Return f(x) = wᵀx + b: shape (N,) for two classes, otherwise (N, classes)."""
         return self._check_queries(X) @ self.coef_.T + self.intercept_
 
-    def _has_probabilities(self) -> bool:
-        return self.loss == "logistic"
-
-    @available_if(_has_probabilities)
+    @available_if(lambda self: self.loss == "logistic")
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Return each class's probability, shape (N, classes). Only for the logistic loss."""
+        """Return p_c = exp(f_c) / Σ exp(f), shape (N, classes). Only for the logistic loss."""
         f = self.decision_function(X)
         return softmax(np.column_stack([np.zeros_like(f), f]) if f.ndim == 1 else f, axis=1)

@@ -29,8 +29,8 @@ def ridge(Phi: Floats, y: Floats, penalty: float) -> tuple[Floats, Any]:
     """
     check_positive("penalty", penalty, allow_zero=True)
     # The best b makes the residuals average 0, so centering takes b out of the problem.
-    A, Phi_mean = _center(Phi)
-    t, y_mean = _center(y)
+    A, Phi_mean = subtract_means(Phi)
+    t, y_mean = subtract_means(y)
     sizes = _column_sizes(A, penalty)
     if sizes.max() <= 1e4 * sizes.min():
         # With A = U S Vᵀ, w = V S / (S² + λ) Uᵀt. Forming AᵀA instead would lose half the digits.
@@ -46,13 +46,21 @@ def ridge(Phi: Floats, y: Floats, penalty: float) -> tuple[Floats, Any]:
     return w, y_mean - Phi_mean @ w
 
 
+def well_conditioned(A: Floats, penalty: float) -> bool:
+    """Return whether solving with AᵀA + λI keeps at least 12 of the 16 digits."""
+    if A.shape[1] > len(A) or not 1e-100 < np.abs(A).max() < 1e100:
+        return False
+    s = np.linalg.eigvalsh(A.T @ A) + penalty
+    return bool(s[0] > 1e-4 * s[-1])
+
+
 def logistic(X: Floats, targets: Floats, penalty: float) -> tuple[Floats, Any]:
     """Return the w and b that minimize −Σ log p(true class) + λ‖w‖².
 
     Targets are 0 or 1, of shape (N,) for two classes or one-hot (N, C). Results are as in `ridge`.
     """
     check_positive("penalty", penalty, allow_zero=True)
-    A, mean = _center(X)
+    A, mean = subtract_means(X)
     N = len(A)
     # Search over v, with w = P v. In those coordinates the loss curves about equally in every
     # direction, so unscaled and correlated features do not slow the search.
@@ -101,7 +109,7 @@ def _preconditioner(A: Floats, penalty: float) -> Floats:
     return directions[:, real] / np.sqrt(values[real]) / sizes[:, None]
 
 
-def _center(A: Floats) -> tuple[Floats, Any]:
+def subtract_means(A: Floats) -> tuple[Floats, Any]:
     """Return A minus its column means, and the means."""
     shifted = A - A[0]  # removes large offsets, and makes a constant column exactly 0
     mean = shifted.mean(axis=0)

@@ -1,19 +1,13 @@
 """Learning vector quantization: prototypes that move in response to labeled examples."""
 
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from protokit.core.validation import (
-    Floats,
-    Seed,
-    as_numbers,
-    as_points,
-    check_count,
-    check_positive,
-)
+from protokit.core.validation import Floats, Seed, as_numbers, as_points, check_count
 from protokit.models.kmeans import class_centers
 from protokit.models.prototypes import ClassPrototypes
 
@@ -59,7 +53,7 @@ class LVQ(ClassPrototypes):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Show the examples in random order, and let each move its closest prototype."""
+        """Show the examples in random order. Each moves its closest prototype: p ← p ± η(x − p)."""
         _check_rate(self.learning_rate)
         check_count("epochs", self.epochs, least=0)
         X, labels = self._check_training_data(X, y)
@@ -68,7 +62,9 @@ class LVQ(ClassPrototypes):
         for epoch in range(self.epochs):
             for step, i in enumerate(rng.permutation(len(X))):
                 rate = self.learning_rate * (1 - (epoch + step / len(X)) / self.epochs)
-                _move_closest(prototypes, owners, X[i], labels[i], rate)
+                toward_x = X[i] - prototypes
+                j = np.vecdot(toward_x, toward_x).argmin()
+                prototypes[j] += (rate if owners[j] == labels[i] else -rate) * toward_x[j]
         self.prototypes_, self.prototype_labels_ = prototypes, self.classes_[owners]
         return self
 
@@ -103,19 +99,11 @@ def lvq_step(
             f"For prototypes of shape {points.shape}, give {len(points)} labels and an x of "
             f"{points.shape[1]} numbers. Their shapes are {owners.shape} and {example.shape}."
         )
-    return points, _move_closest(points, owners, example, label, learning_rate)
-
-
-def _move_closest(
-    prototypes: Floats, owners: NDArray[Any], x: Floats, label: Any, rate: float
-) -> int:
-    toward_x = x - prototypes
-    j = int(np.vecdot(toward_x, toward_x).argmin())
-    prototypes[j] += (rate if owners[j] == label else -rate) * toward_x[j]
-    return j
+    j = int(np.vecdot(example - points, example - points).argmin())
+    points[j] += (learning_rate if owners[j] == label else -learning_rate) * (example - points[j])
+    return points, j
 
 
 def _check_rate(rate: float) -> None:
-    check_positive("learning_rate", rate)
-    if rate > 1:
-        raise ValueError(f"learning_rate must be at most 1, but it is {rate!r}. Try 0.05.")
+    if not (isinstance(rate, Real) and 0 < rate <= 1):
+        raise ValueError(f"learning_rate must be above 0 and at most 1, not {rate!r}. Try 0.05.")

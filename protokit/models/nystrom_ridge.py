@@ -8,13 +8,14 @@ from numpy.typing import ArrayLike
 
 from protokit.core.base import Regressor
 from protokit.core.blocks import BLOCK, blocks, with_bar
-from protokit.core.validation import Floats, Ints, Seed, as_numbers, check_positive
-from protokit.features.nystrom import landmark_rows, spectrum
+from protokit.core.explanation import Explanation
+from protokit.core.validation import Floats, Seed, as_numbers, check_positive
+from protokit.features.nystrom import landmark_rows, positive_eigenpairs
 from protokit.kernels.base import Examples, Kernel, KernelLike
-from protokit.kernels.estimator import KernelEstimator, KernelSum
+from protokit.kernels.estimator import KernelEstimator, KernelMatrix, explain_sum
 
 
-class NystromRidge(Regressor, KernelEstimator, KernelSum):
+class NystromRidge(Regressor, KernelEstimator):
     """Ridge on Nyström features: f(x) = Σ α_j K(p_j, x) + b over M landmarks.
 
     With the features Z and the targets centered, ridge solves (ZᵀZ + λI) w = Zᵀy. Both products
@@ -57,40 +58,48 @@ class NystromRidge(Regressor, KernelEstimator, KernelSum):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Start afresh, from an array in memory or a Dask array."""
+        """Start afresh, from an array in memory or a Dask array. Solve (ZᵀZ + λI)w = Zᵀy."""
         check_positive("penalty", self.penalty, allow_zero=True)
         if hasattr(X, "to_delayed"):
-            return self._solve(self._sums_with_dask(X, y))
-        X, y = self._check_training_data(X, y)
-        self._start(X[landmark_rows(len(X), self.n_landmarks, self.random_state)], y[0])
-        return self._solve(self._basis.sums(X, y))
+            sums = self._sums_with_dask(X, y)
+        else:
+            X, y = self._check_training_data(X, y)
+            self._start(X[landmark_rows(len(X), self.n_landmarks, self.random_state)], y[0])
+            sums = self._basis.sums(X, y)
+        ZZ, Zy = sums.centered()
+        w = np.linalg.pinv(ZZ + self.penalty * np.eye(len(ZZ)), hermitian=True) @ Zy
+        return self._keep_weights(sums, w)
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Add more rows. The first call chooses the landmarks."""
+        """Add more rows to the sums, and solve (ZᵀZ + λI)w = Zᵀy. The first call is `fit`."""
         if not hasattr(self, "dual_coef_"):
             return self.fit(X, y)
         check_positive("penalty", self.penalty, allow_zero=True)
-        X, y = self._check_training_data(X, y, fitting=False)
-        return self._solve(self._sums + self._basis.sums(X, y))
+        sums = self._sums + self._basis.sums(*self._check_training_data(X, y, fitting=False))
+        ZZ, Zy = sums.centered()
+        w = np.linalg.pinv(ZZ + self.penalty * np.eye(len(ZZ)), hermitian=True) @ Zy
+        return self._keep_weights(sums, w)
 
     def predict(self, X: ArrayLike) -> Floats:
-        """Return Σ α_j K(p_j, x) + b for each row of X."""
-        return self._f(X)
+        """Return f(x) = Σ α_j K(p_j, x) + b for each row of X."""
+        X = self._check_queries(X)
+        K = KernelMatrix(self.kernel_, X, self.landmarks_)
+        return K @ self.dual_coef_ + self.intercept_
 
-    def _solve(self, sums: "Sums") -> Self:
-        basis, z_mean, y_mean = self._basis, sums.z / sums.N, sums.y / sums.N
-        ZZ = sums.ZZ - sums.N * np.outer(z_mean, z_mean)  # centering takes b out, as in ridge
-        Zy = sums.Zy - sums.N * z_mean * y_mean
-        w = np.linalg.pinv(ZZ + self.penalty * np.eye(len(ZZ)), hermitian=True) @ Zy
-        alpha = basis.W @ w
-        b = basis.y_origin + y_mean - z_mean @ w - basis.K_origin @ alpha
+    def explain(self, x: ArrayLike) -> Explanation:
+        """Return the terms of f(x) for one example, the largest first."""
+        return explain_sum(self, self._check_one_query(x), self.landmarks_, self.dual_coef_)
+
+    def _keep_weights(self, sums: "Sums", w: Floats) -> Self:
+        basis, alpha = self._basis, self._basis.W @ w
+        b = basis.y_origin + (sums.y - sums.z @ w) / sums.N - basis.K_origin @ alpha
         self._sums, self.dual_coef_, self.intercept_ = sums, alpha, float(b)
         return self
 
     def _start(self, sample: Examples, y_origin: float) -> None:
         given = sample if self.landmarks is None else self.landmarks
         self.landmarks_ = self.kernel_.check(given, "landmarks").copy()
-        s, V = spectrum(self.kernel_(self.landmarks_))
+        s, V = positive_eigenpairs(self.kernel_(self.landmarks_))
         K_origin = self.kernel_(sample, self.landmarks_).mean(axis=0)
         self._basis = Basis(self.kernel_, self.landmarks_, V / np.sqrt(s), K_origin, y_origin)
 
@@ -114,9 +123,6 @@ class NystromRidge(Regressor, KernelEstimator, KernelSum):
             parts = [first + second for first, second in pairs] + parts[len(parts) // 2 * 2 :]
         return parts[0].compute()
 
-    def _terms(self) -> tuple[Examples, Floats, Ints, None]:
-        return self.landmarks_, self.dual_coef_, np.arange(len(self.landmarks_)), None
-
 
 @dataclass(frozen=True)
 class Sums:
@@ -130,6 +136,10 @@ class Sums:
 
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(*(mine + vars(other)[name] for name, mine in vars(self).items()))
+
+    def centered(self) -> tuple[Floats, Floats]:
+        """Return ZᵀZ and Zᵀy for centered Z and y, which takes b out, as in ridge."""
+        return self.ZZ - np.outer(self.z, self.z / self.N), self.Zy - self.z * self.y / self.N
 
 
 @dataclass(frozen=True)

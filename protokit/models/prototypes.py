@@ -20,7 +20,7 @@ class PrototypeClassifier(Classifier):
     metric: MetricLike = "euclidean"
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Return the label of the prototype closest to each row of X."""
+        """Return ŷ = the label of p_j, for j = argmin_j d(x, p_j)."""
         X = self._check_queries(X)
         _, closest = nearest(self.prototypes_, X, 1, self.metric)
         return self.prototype_labels_[closest[:, 0]]
@@ -46,7 +46,7 @@ class ClassPrototypes(PrototypeClassifier):
     """Keeps its prototypes in class order, so the top score is the prediction even in a tie."""
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """Score each class by minus the distance to its closest prototype: shape (N, classes).
+        """Return f_c(x) = −min d(x, p) over the prototypes p of class c: shape (N, classes).
 
         With two classes, return one number for each row, positive for the second class.
         """

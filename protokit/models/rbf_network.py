@@ -6,20 +6,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
-from protokit.core.base import Regressor, ScoreClassifier
-from protokit.core.validation import Floats, Ints, Seed, check_choice, check_count, check_positive
+from protokit.core.base import Estimator, Regressor, ScoreClassifier
+from protokit.core.explanation import Explanation
+from protokit.core.validation import Floats, Seed, check_choice, check_count, check_positive
 from protokit.features.nystrom import landmark_rows
 from protokit.features.rbf import given_prototypes
 from protokit.kernels import RBF, median_heuristic
-from protokit.kernels.estimator import KernelSum
+from protokit.kernels.estimator import KernelMatrix, explain_sum
 from protokit.models.linear_solvers import ridge
 from protokit.search.kmeans import kmeans
 
 PLACEMENTS = ("kmeans", "sample", "learned", "all")
 
 
-class RBFNetwork(KernelSum):
-    """What the classifier and the regressor share: f(x) = Σ w_j φ_j(x) + b, fitted by ridge."""
+class RBFNetwork(Estimator):
+    """What the classifier and the regressor share: their settings, prototypes and `explain`."""
 
     def __init__(
         self,
@@ -37,16 +38,11 @@ class RBFNetwork(KernelSum):
         self.steps = steps
         self.random_state = random_state
 
-    def _fit(self, X: Floats, targets: Floats) -> Self:
+    def _place(self, X: Floats, targets: Floats) -> Floats:
+        """Choose σ, and return the prototypes."""
         self.sigma_ = median_heuristic(X) if self.sigma is None else self.sigma
         check_positive("sigma", self.sigma_)
-        self.kernel_, self.prototypes_ = RBF(self.sigma_), self._place(X, targets)
-        Phi = self.kernel_(X, self.prototypes_)  # φ_j(x) = exp(−‖x − p_j‖² / 2σ²)
-        w, self.intercept_ = ridge(Phi, targets, self.penalty)
-        self.coef_ = w.T
-        return self
-
-    def _place(self, X: Floats, targets: Floats) -> Floats:
+        self.kernel_ = RBF(self.sigma_)
         if not isinstance(self.prototypes, str):
             return given_prototypes(self.prototypes, X)
         check_choice("prototypes, unless an array,", self.prototypes, PLACEMENTS)
@@ -61,8 +57,9 @@ class RBFNetwork(KernelSum):
             return learn_centers(X, targets, P, self.sigma_, self.penalty, self.steps)
         return P
 
-    def _terms(self) -> tuple[Floats, Floats, Ints, None]:
-        return self.prototypes_, self.coef_, np.arange(len(self.prototypes_)), None
+    def explain(self, x: ArrayLike) -> Explanation:
+        """Return the terms of f(x), the largest first. Of several f, it is the winner's."""
+        return explain_sum(self, self._check_one_query(x), self.prototypes_, self.coef_)
 
 
 class RBFNetworkRegressor(Regressor, RBFNetwork):
@@ -92,12 +89,18 @@ class RBFNetworkRegressor(Regressor, RBFNetwork):
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Place the prototypes, then find w and b by ridge."""
-        return self._fit(*self._check_training_data(X, y))
+        """With Φᵢⱼ = exp(−‖x⁽ⁱ⁾ − p_j‖² / 2σ²), minimize ‖y − Φw − b‖² + λ‖w‖²."""
+        X, y = self._check_training_data(X, y)
+        self.prototypes_ = self._place(X, y)
+        Phi = self.kernel_(X, self.prototypes_)
+        self.coef_, self.intercept_ = ridge(Phi, y, self.penalty)
+        return self
 
     def predict(self, X: ArrayLike) -> Floats:
-        """Return f(x) for each row of X."""
-        return self._f(X)
+        """Return f(x) = Σ w_j φ_j(x) + b for each row of X."""
+        X = self._check_queries(X)
+        Phi = KernelMatrix(self.kernel_, X, self.prototypes_)
+        return Phi @ self.coef_.T + self.intercept_
 
 
 class RBFNetworkClassifier(ScoreClassifier, RBFNetwork):
@@ -114,13 +117,19 @@ class RBFNetworkClassifier(ScoreClassifier, RBFNetwork):
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Place the prototypes, then find w and b by ridge."""
+        """With Φᵢⱼ = exp(−‖x⁽ⁱ⁾ − p_j‖² / 2σ²), minimize ‖y − Φw − b‖² + λ‖w‖²."""
         X, labels = self._check_training_data(X, y)
-        return self._fit(X, self._signs(labels))
+        self.prototypes_ = self._place(X, signs := self._signs(labels))
+        Phi = self.kernel_(X, self.prototypes_)
+        w, self.intercept_ = ridge(Phi, signs, self.penalty)
+        self.coef_ = w.T
+        return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """Return f(x): shape (N,) for two classes, otherwise (N, classes)."""
-        return self._f(X)
+        """Return f(x) = Σ w_j φ_j(x) + b: shape (N,) for two classes, otherwise (N, classes)."""
+        X = self._check_queries(X)
+        Phi = KernelMatrix(self.kernel_, X, self.prototypes_)
+        return Phi @ self.coef_.T + self.intercept_
 
 
 def learn_centers(

@@ -39,7 +39,7 @@ class KernelSmoother(Regressor, KernelEstimator):
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
-        """Return the weighted average of the targets for each row of X."""
+        """Return ŷ = Σ sᵢ y⁽ⁱ⁾, with the shares sᵢ = K(x⁽ⁱ⁾, x) / Σ_j K(x⁽ʲ⁾, x)."""
         X = self._check_queries(X)
         parts = with_bar(blocks(len(X), BLOCK // len(self.X_)), "predicting")
         return np.concatenate([self._shares(X[rows]) @ self.y_ for rows in parts])

@@ -62,17 +62,18 @@ class SVM(SupportClassifier):
         self.cache_megabytes = cache_megabytes
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Solve the dual problem; `protokit.models.smo` shows how."""
+        """Minimize ½ αᵀGα − yᵀα, with Σα = 0 and 0 ≤ y⁽ⁱ⁾αᵢ ≤ C. `models.smo` shows how."""
         for name in ("C", "tolerance", "cache_megabytes"):
             check_positive(name, getattr(self, name))
         X, labels = self._check_training_data(X, y)
         steps = max(100_000, 100 * len(X)) if self.max_steps is None else self.max_steps
         check_count("max_steps", steps)
 
-        problems = self._problems(labels)
+        problems = self._each_against_rest(labels)
         row, diagonal = gram_rows(self.kernel_, X, self.cache_megabytes)
         solved = [smo(row, diagonal, signs, self.C, self.tolerance, steps) for signs in problems]
-        self._keep(X, labels, np.array([s.alpha for s in solved]), np.array([s.b for s in solved]))
+        alpha, b = np.array([s.alpha for s in solved]), np.array([s.b for s in solved])
+        self._keep_support(X, labels, alpha, b)
 
         self.dual_objective_ = sum(s.objective for s in solved)
         self.n_steps_ = sum(s.steps for s in solved)

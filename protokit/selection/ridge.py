@@ -10,7 +10,7 @@ from scipy.linalg import eigh
 from protokit.core.blocks import with_bar
 from protokit.core.validation import Floats, check_positive
 from protokit.kernels import RBF
-from protokit.models.kernel_ridge import center
+from protokit.models.kernel_ridge import center_gram
 from protokit.models.smoother import KernelSmoother
 
 
@@ -65,7 +65,7 @@ def leave_one_out(G: Floats, y: Floats, penalties: Floats) -> Floats:
     Kernel ridge's weights are α = Ay for a matrix A, and that residual is αᵢ / Aᵢᵢ. With the
     centered Gram matrix written as V S Vᵀ, A = V (S + λ)⁻¹ Vᵀ, so a new λ costs very little.
     """
-    s, V = eigh(center(G).T, overwrite_a=True, driver="evd")
+    s, V = eigh(center_gram(G).T, overwrite_a=True, driver="evd")
     V -= V.mean(axis=0)  # the constant direction belongs to the bias, not to α
     inverse = 1 / (np.maximum(s, 0)[:, None] + penalties)
     alpha = V @ (inverse * ((y - y.mean()) @ V)[:, None])
