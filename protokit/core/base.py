@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,14 @@ from sklearn.base import (
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from protokit.core.validation import Floats, Ints, as_numbers, as_points
+from protokit.core.validation import (
+    Floats,
+    Ints,
+    as_numbers,
+    as_points,
+    check_column_names,
+    column_names,
+)
 
 
 class Estimator(BaseEstimator):
@@ -37,6 +45,12 @@ class Estimator(BaseEstimator):
     def _check_columns(self, X: ArrayLike, checked: NDArray[Any], *, fitting: bool) -> None:
         columns = X if isinstance(X, pd.DataFrame) else checked
         validate_data(self, columns, reset=fitting, skip_check_array=True)
+        if fitting:  # prototypes, landmarks and a metric may have named columns of their own
+            check_column_names(X=X, **self.get_params(deep=False))
+            self._columns = column_names(X)
+        else:  # scikit-learn compares names only if they are text
+            training = SimpleNamespace(columns=getattr(self, "_columns", ()))
+            check_column_names(X=X, training=training)
 
     def _check_queries(self, X: ArrayLike) -> NDArray[Any]:
         check_is_fitted(self, msg="This %(name)s has not been fitted. Call fit(X, y) on it first.")
@@ -66,12 +80,19 @@ class Classifier(ClassifierMixin, Estimator):
     def _check_training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[NDArray[Any], Ints]:
         points = self._check_inputs(X, fitting=True)
         targets = _one_target_per_row(y, len(points))
+        if targets.dtype == object:  # numbers and booleans that are only stored as objects
+            targets = pd.Series(targets, dtype=object).infer_objects().to_numpy()
         if targets.dtype.kind == "f":
             as_numbers(targets, "y")
         if (gaps := np.flatnonzero(pd.isna(targets))).size:
             raise ValueError(f"y has a missing label (NaN) in row {gaps[0]}. Drop such rows.")
-        if targets.dtype == object and len({isinstance(label, str) for label in targets}) > 1:
-            raise ValueError("y mixes text and numbers. Make them all text with y.astype(str).")
+        if targets.dtype == object and (
+            kinds := {type(t) for t in targets if not isinstance(t, str)}
+        ):
+            raise ValueError(
+                "y mixes text and numbers, or holds labels that are neither "
+                f"({min(kind.__name__ for kind in kinds)}). Make them all text with y.astype(str)."
+            )
         if type_of_target(targets, raise_unknown=True) == "continuous":
             raise ValueError(
                 "y is continuous, but a classifier needs class labels. Use a regressor, or name "

@@ -1,6 +1,9 @@
 """Checks on what a user passes in. Every message names the cause and the cure."""
 
+import reprlib
 from collections.abc import Collection
+from datetime import date, timedelta
+from itertools import combinations
 from numbers import Integral, Real
 from typing import Any
 
@@ -12,6 +15,8 @@ from scipy.sparse import issparse
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Seed = int | np.random.RandomState | None
+
+TIMES = (date, timedelta, np.datetime64, np.timedelta64, pd.Period)
 
 
 def as_points(X: ArrayLike, name: str = "X") -> Floats:
@@ -68,6 +73,14 @@ def as_numbers(values: ArrayLike, name: str) -> Floats:
         ) from error
     if array.dtype.kind == "c":
         raise ValueError(f"Complex data not supported. Pass {name}.real, or both parts as columns.")
+    kinds = set(map(type, array.flat)) if array.dtype == object else {array.dtype.type}
+    if any(issubclass(kind, TIMES) for kind in kinds):
+        raise ValueError(
+            f"{name} holds dates or durations, which have no unit as numbers. Choose one, as in "
+            "(t - t.min()) / pd.Timedelta(days=1), and drop or fill any missing times (NaT)."
+        )
+    if np.ma.is_masked(values):
+        array = np.where(np.ma.asarray(values).mask, np.nan, array)
     if array.dtype == object:
         array = np.where(pd.isna(array), np.nan, array)
     try:
@@ -84,7 +97,45 @@ def as_numbers(values: ArrayLike, name: str) -> Floats:
             f"{name} has a missing or infinite value (NaN or inf) in row {row}. Drop such rows, or "
             "fill the gaps with sklearn.impute.SimpleImputer."
         )
+    if array.dtype.kind in "iu" and array.size and np.abs(numbers).max() > 2**53:
+        _check_whole_numbers(array, name)
     return numbers
+
+
+def _check_whole_numbers(array: NDArray[Any], name: str) -> None:
+    """Refuse huge integers that differ only in the digits that a float drops."""
+    for column in array.reshape(len(np.atleast_1d(array)), -1).T:
+        low, high = int(column.min()), int(column.max())
+        if max(-low, high) > 2**53 and 0 < high - low < 1e-10 * max(-low, high):
+            raise ValueError(
+                f"{name} has whole numbers near {high:.3g} that are too close together for a "
+                "float to tell apart. Subtract each column's smallest value first."
+            )
+
+
+def check_column_names(**tables: Any) -> None:
+    """Refuse tables that name their columns differently, since columns are matched by place.
+
+    Anything without names passes, and so do tables that have no name in common.
+    """
+    named = [(name, names) for name, table in tables.items() if (names := column_names(table))]
+    for (first, a), (second, b) in combinations(named, 2):
+        if a != b and set(a) & set(b):
+            raise ValueError(
+                f"The columns of {first} are {reprlib.repr(a)}, but those of {second} are "
+                f"{reprlib.repr(b)}. Give both the same columns in the same order, as in "
+                "table[other.columns]."
+            )
+
+
+def column_names(table: Any) -> list[Any]:
+    """Return the names of a table's columns, if it has any."""
+    return list(getattr(table, "columns", ()))
+
+
+def as_row(x: Any) -> Any:
+    """Return a Series as a table of one row, which keeps its names, and anything else as it is."""
+    return x.to_frame().T if isinstance(x, pd.Series) else x
 
 
 def check_count(name: str, value: Any, least: int = 1) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from protokit.core.validation import Floats, as_numbers, as_points, check_positive
+from protokit.core.validation import Floats, as_numbers, as_points, check_positive, column_names
 from protokit.distances.euclidean import central_point
 from protokit.distances.metrics import Minkowski, drop_rounding_noise
 
@@ -28,6 +28,7 @@ class Mahalanobis(Minkowski):
     def __init__(self, covariance: ArrayLike) -> None:
         super().__init__(p=2)
         self.covariance = as_numbers(covariance, "covariance").copy()
+        self.columns = column_names(covariance)  # so that tables in another order are refused
         self._whitener = _whitener(self.covariance)
 
     @classmethod
@@ -49,7 +50,7 @@ class Mahalanobis(Minkowski):
         >>> Mahalanobis.from_data([[0], [2], [10], [12]], y=["a", "a", "b", "b"]).covariance
         array([[2.]])
         """
-        X = as_points(X)
+        names, X = column_names(X) or None, as_points(X)
         check_positive("shrinkage", shrinkage, allow_zero=True)
         if shrinkage > 1:
             raise ValueError(f"shrinkage must be from 0 to 1, but it is {shrinkage!r}.")
@@ -68,7 +69,8 @@ class Mahalanobis(Minkowski):
             scatter += deviations.T @ deviations
         covariance = scatter / (len(X) - len(classes))
         sphere = np.diag(covariance).mean() * np.eye(len(covariance))
-        return cls((1 - shrinkage) * covariance + shrinkage * sphere)
+        shrunk = (1 - shrinkage) * covariance + shrinkage * sphere
+        return cls(shrunk if names is None else pd.DataFrame(shrunk, columns=names))
 
     def check(self, X: Floats, name: str) -> None:
         if X.shape[1] != len(self.covariance):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from protokit.core.validation import Floats, as_points
+from protokit.core.validation import Floats, as_points, as_row, check_column_names
 from protokit.distances.euclidean import squared_distances
 
 MetricLike = str | Callable[[Floats, Floats], float]
@@ -41,6 +41,7 @@ def pairwise_distances(
     array([[7., 1.]])
     """
     distance = as_metric(metric)
+    check_column_names(X=X, Z=Z, metric=metric)
     X = as_points(X)
     Z = X if Z is None else as_points(Z, "Z")
     distance.check_pair(X, Z, "Z")
@@ -70,17 +71,20 @@ class Metric(ABC):
 
     def __call__(self, x: ArrayLike, z: ArrayLike) -> float:
         """Return the distance between two vectors."""
+        check_column_names(x=as_row(x), z=as_row(z), metric=self)
         return pairwise_distances(np.reshape(x, (1, -1)), np.reshape(z, (1, -1)), self).item()
 
 
 class Minkowski(Metric):
     """A distance that grows with the p-norm of u − v, where u and v are x and z after `embed`.
 
-    Search has fast routes for every distance of this form.
+    The p-norm is (Σ |u_d − v_d|ᵖ)^(1/p). Search has fast routes for p of 1, 2 and ∞.
     """
 
     def __init__(self, p: float = 2) -> None:
-        self.p = p
+        if not isinstance(p, Real) or not p >= 1:
+            raise ValueError(f"For a distance, p must be 1 or more (or np.inf), but it is {p!r}.")
+        self.p: float = p
 
     def embed(self, X: Floats, Z: Floats) -> tuple[Floats, Floats]:
         """Map both tables to the space in which the norm is taken."""
@@ -94,7 +98,13 @@ class Minkowski(Metric):
         """Return the distances between embedded rows, with no shortcut."""
         if self.p == 2:
             return self.from_squared(cdist(U, V, "sqeuclidean"))
-        return cdist(U, V, "cityblock" if self.p == 1 else "chebyshev")
+        if self.p in (1, np.inf):
+            return cdist(U, V, "cityblock" if self.p == 1 else "chebyshev")
+        # In units of each pair's largest difference, the powers neither overflow nor all vanish.
+        largest = check_no_overflow(cdist(U, V, "chebyshev"))
+        unit = np.where(largest > 0, largest, 1)
+        powers = ((np.abs(u[:, None] - v) / unit) ** self.p for u, v in zip(U.T, V.T, strict=True))
+        return drop_rounding_noise(largest * sum(powers) ** (1 / self.p))
 
     def pairwise(self, X: Floats, Z: Floats) -> Floats:
         U, V = self.embed(X, Z)
@@ -105,6 +115,9 @@ class Minkowski(Metric):
 
 class Cosine(Minkowski):
     """1 − cos θ. For unit vectors it equals ½‖u − v‖², which stays accurate at small angles."""
+
+    def __init__(self) -> None:
+        super().__init__(p=2)
 
     def check(self, X: Floats, name: str) -> None:
         if (zero := np.flatnonzero(~X.any(axis=1))).size:

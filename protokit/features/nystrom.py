@@ -11,6 +11,9 @@ from protokit.core.validation import Floats, Ints, Seed, check_count
 from protokit.kernels.base import KernelLike
 from protokit.kernels.estimator import KernelEstimator, KernelMatrix
 from protokit.kernels.memory import check_memory
+from protokit.kernels.resolution import check_resolution
+
+DIGITS = 12  # of the landmarks' Gram matrix that are trusted
 
 
 class Nystrom(Transformer, KernelEstimator):
@@ -44,6 +47,7 @@ class Nystrom(Transformer, KernelEstimator):
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Draw the landmarks. If their Gram matrix is V S Vᵀ, then K_MM^(−1/2) = V S^(−1/2) Vᵀ."""
         X = self._check_inputs(X, fitting=True)
+        check_resolution(self.kernel_, X, digits=DIGITS)
         self.landmarks_ = X[landmark_rows(len(X), self.n_landmarks, self.random_state)]
         s, V = positive_eigenpairs(self.kernel_(self.landmarks_))
         self.inverse_root_ = V / np.sqrt(s) @ V.T
@@ -60,7 +64,7 @@ class Nystrom(Transformer, KernelEstimator):
 def positive_eigenpairs(K_MM: Floats) -> tuple[Floats, Floats]:
     """Return the positive eigenvalues and their eigenvectors. A duplicate landmark adds none."""
     s, V = np.linalg.eigh(K_MM)
-    real = s > 1e-12 * np.abs(s).max()
+    real = s > 10.0**-DIGITS * np.abs(s).max()
     return s[real], V[:, real]
 
 

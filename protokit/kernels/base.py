@@ -10,7 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 
 from protokit.core.blocks import blocks
-from protokit.core.validation import Floats, as_examples, as_points, check_count, check_positive
+from protokit.core.validation import (
+    Floats,
+    as_examples,
+    as_points,
+    check_column_names,
+    check_count,
+    check_positive,
+)
 from protokit.kernels.memory import check_memory
 
 Examples = NDArray[Any]  # rows of numbers, or strings
@@ -48,6 +55,7 @@ class Kernel(BaseEstimator):
 
     def __call__(self, X: ArrayLike, Z: ArrayLike | None = None) -> Floats:
         """Return the (N, M) matrix of K(x, z). Without Z, it is the Gram matrix of X."""
+        check_column_names(X=X, Z=Z)
         X = self.check(X)
         Z = X if Z is None else self.check(Z, "Z")
         if X.shape[1:] != Z.shape[1:]:

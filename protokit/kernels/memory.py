@@ -1,14 +1,30 @@
 """Refusing a kernel matrix that would exhaust the memory, before any of it is computed."""
 
+import os
+
+from sklearn import get_config, set_config
+
 from protokit.core.validation import check_positive
 
 _gigabytes = 2.0
+
+
+class _Carrier(float):
+    """scikit-learn's `working_memory` setting, unchanged in value, with our limit attached.
+
+    scikit-learn sends its settings along with every task. An environment variable would miss the
+    workers that are kept alive from an earlier search.
+    """
+
+    gigabytes: float
+    process: int
 
 
 def set_memory_limit(gigabytes: float) -> float:
     """Set the size of the largest kernel matrix that may be formed, and return the old limit.
 
     It starts at 2 GB, a Gram matrix of about 15,800 rows. A solver needs up to four times as much.
+    The limit also holds in scikit-learn's workers, as in `GridSearchCV(n_jobs=2)`.
 
     Examples
     --------
@@ -18,13 +34,22 @@ def set_memory_limit(gigabytes: float) -> float:
     """
     global _gigabytes
     check_positive("gigabytes", gigabytes)
-    old, _gigabytes = _gigabytes, float(gigabytes)
+    old, _gigabytes = _limit(), float(gigabytes)
+    carrier = _Carrier(get_config()["working_memory"])
+    carrier.gigabytes, carrier.process = _gigabytes, os.getpid()
+    set_config(working_memory=carrier)
     return old
+
+
+def _limit() -> float:
+    carrier = get_config()["working_memory"]
+    sent = isinstance(carrier, _Carrier) and carrier.process != os.getpid()
+    return carrier.gigabytes if sent else _gigabytes
 
 
 def fits(rows: int, columns: int) -> bool:
     """Return whether a matrix of that shape, at 8 bytes an entry, is within the limit."""
-    return 8 * rows * columns <= _gigabytes * 1e9
+    return 8 * rows * columns <= _limit() * 1e9
 
 
 def check_memory(rows: int, columns: int) -> None:
@@ -32,6 +57,6 @@ def check_memory(rows: int, columns: int) -> None:
     if not fits(rows, columns):
         raise ValueError(
             f"A {rows:,} × {columns:,} matrix takes {8 * rows * columns / 1e9:.3g} GB, and the "
-            f"limit is {_gigabytes:g} GB. Use NystromRidge, Nystrom or FourierFeatures with a few "
+            f"limit is {_limit():g} GB. Use NystromRidge, Nystrom or FourierFeatures with a few "
             "hundred columns, use fewer rows, or call protokit.kernels.set_memory_limit(gigabytes)."
         )

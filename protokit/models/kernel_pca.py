@@ -9,6 +9,7 @@ from protokit.core.base import Transformer
 from protokit.core.validation import Floats, check_count
 from protokit.kernels.base import KernelLike
 from protokit.kernels.estimator import KernelEstimator, KernelMatrix
+from protokit.kernels.resolution import check_resolution
 from protokit.models.kernel_ridge import center_gram
 
 
@@ -49,6 +50,8 @@ class KernelPCA(Transformer, KernelEstimator):
         s, V = np.linalg.eigh(center_gram(G))
         s, V = s[::-1][:M], V[:, ::-1][:, :M]
         V = V * np.sign(V[np.abs(V).argmax(axis=0), range(M)])  # v or −v: always pick the same
+        if s[-1] < 1e-12 * len(G) * np.abs(G).max():  # the last component is down in the noise
+            check_resolution(self.kernel_, X)
         real = s > np.finfo(float).eps * len(G) * np.abs(G).max()
         self.eigenvalues_ = np.where(real, s, 0)
         # The direction Σ αᵢ φ(x⁽ⁱ⁾) has length 1 when α = v / √s.

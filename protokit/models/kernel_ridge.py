@@ -12,6 +12,7 @@ from protokit.core.explanation import Explanation
 from protokit.core.validation import Floats, check_positive
 from protokit.kernels.base import KernelLike
 from protokit.kernels.estimator import KernelEstimator, KernelMatrix, explain_sum
+from protokit.kernels.resolution import check_resolution
 
 
 class KernelRidge(Regressor, KernelEstimator):
@@ -45,6 +46,7 @@ class KernelRidge(Regressor, KernelEstimator):
         check_positive("penalty", self.penalty, allow_zero=True)
         X, y = self._check_training_data(X, y)
         G = self.kernel_(X)
+        check_resolution(self.kernel_, X, self.penalty)
         # Subtracting means from both sides takes b out of the equations, as in ridge.
         alpha = solve_dual(center_gram(G), y - y.mean(), self.penalty, max(G.max(), -G.min()))
         self.dual_coef_ = alpha - alpha.mean()

@@ -7,7 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from protokit.core.validation import Floats, Seed, as_numbers, as_points, check_count
+from protokit.core.validation import (
+    Floats,
+    Seed,
+    as_numbers,
+    as_points,
+    as_row,
+    check_column_names,
+    check_count,
+)
 from protokit.models.kmeans import class_centers
 from protokit.models.prototypes import ClassPrototypes
 
@@ -92,6 +100,7 @@ def lvq_step(
     ([[-2.0], [10.0]], 0)
     """
     _check_rate(learning_rate)
+    check_column_names(prototypes=prototypes, x=as_row(x))
     points = as_points(prototypes, "prototypes").copy()
     owners, example = np.asarray(prototype_labels), as_numbers(x, "x")
     if owners.shape != points.shape[:1] or example.shape != points.shape[1:]:

@@ -10,9 +10,10 @@ from protokit.core.base import Regressor
 from protokit.core.blocks import BLOCK, blocks, with_bar
 from protokit.core.explanation import Explanation
 from protokit.core.validation import Floats, Seed, as_numbers, check_positive
-from protokit.features.nystrom import landmark_rows, positive_eigenpairs
+from protokit.features.nystrom import DIGITS, landmark_rows, positive_eigenpairs
 from protokit.kernels.base import Examples, Kernel, KernelLike
 from protokit.kernels.estimator import KernelEstimator, KernelMatrix, explain_sum
+from protokit.kernels.resolution import check_resolution
 
 
 class NystromRidge(Regressor, KernelEstimator):
@@ -64,6 +65,7 @@ class NystromRidge(Regressor, KernelEstimator):
             sums = self._sums_with_dask(X, y)
         else:
             X, y = self._check_training_data(X, y)
+            check_resolution(self.kernel_, X, self.penalty, DIGITS)
             self._start(X[landmark_rows(len(X), self.n_landmarks, self.random_state)], y[0])
             sums = self._basis.sums(X, y)
         ZZ, Zy = sums.centered()
@@ -115,6 +117,7 @@ class NystromRidge(Regressor, KernelEstimator):
         X, y = X.rechunk({1: -1}), y.rechunk(X.chunks[:1])
         rows = landmark_rows(len(X), self.n_landmarks, self.random_state)
         sample, y_first = self._check_training_data(*dask.compute(X[rows], y[rows]))
+        check_resolution(self.kernel_, sample, self.penalty * len(rows) / len(X), DIGITS)
         self._start(sample, y_first[0])
         chunks = zip(X.to_delayed().ravel(), y.to_delayed(), X.chunks[0], strict=True)
         parts = [dask.delayed(self._basis.checked_sums)(A, t) for A, t, size in chunks if size]

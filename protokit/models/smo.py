@@ -18,6 +18,8 @@ from protokit.core.blocks import with_bar
 from protokit.core.validation import Floats
 from protokit.kernels.base import Examples, Kernel
 from protokit.kernels.memory import fits
+from protokit.kernels.resolution import EPS
+from protokit.models.kernel_ridge import center_gram
 
 Row = Callable[[int], Floats]
 
@@ -63,12 +65,45 @@ def smo(
         for m in (i, j):
             no_rise[m] = 0 if alpha[m] < high[m] else -np.inf
             no_fall[m] = 0 if alpha[m] > low[m] else np.inf
+        if step > 10_000 + 10 * len(y) and step % 200 == 0:
+            move_free_weights(row, alpha, r, low, high)
+            no_rise, no_fall = np.where(alpha < high, 0, -np.inf), np.where(alpha > low, 0, np.inf)
 
     # An example strictly between its bounds lies on the margin, where f(x) = y and so b = r.
     free = (low < alpha) & (alpha < high)
     b = r[free].mean() if free.any() else rising[i] - violation / 2
     objective = -alpha @ (y + r) / 2
-    return Solution(alpha, float(b), float(objective), step, bool(violation < tolerance))
+    blurred = EPS * np.abs(diagonal).max() * np.linalg.norm(alpha) > max(tolerance, 0.01)
+    converged = violation < tolerance and not blurred  # r may be no more than rounding error
+    return Solution(alpha, float(b), float(objective), step, bool(converged))
+
+
+def move_free_weights(row: Row, alpha: Floats, r: Floats, low: Floats, high: Floats) -> None:
+    """Move all the weights that lie between their bounds at once, by Newton's method, in place.
+
+    With unscaled features, the way down is a narrow valley along which three or more weights must
+    move together. Pairs only zigzag across it.
+    """
+    free = np.flatnonzero((low < alpha) & (alpha < high))
+    if not 2 < len(free) <= 200:
+        return
+    rows = np.array([row(i) for i in free.tolist()])
+    while len(free) > 2:
+        G = rows[:, free]
+        s, V = np.linalg.eigh(center_gram(G))  # centering keeps Σα = 0
+        curvature = np.maximum(s, EPS * len(G) * np.abs(G).max() + 1e-100)
+        d = V @ ((r[free] - r[free].mean()) @ V / curvature)
+        d -= d.mean()
+        bound = np.where(d > 0, high[free], low[free])
+        room = np.divide(bound - alpha[free], d, out=np.full(len(d), np.inf), where=d != 0)
+        t = min(1, room.min())
+        alpha[free] = np.where(
+            room == t, bound, np.clip(alpha[free] + t * d, low[free], high[free])
+        )
+        r -= t * d @ rows
+        if t == 1:
+            return
+        free, rows = free[room > t], rows[room > t]
 
 
 def gram_rows(kernel: Kernel, X: Examples, megabytes: float) -> tuple[Row, Floats]:

@@ -9,6 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from protokit.core.validation import check_count, check_positive
 from protokit.kernels.base import KernelLike
+from protokit.kernels.resolution import check_resolution
 from protokit.models.smo import gram_rows, smo
 from protokit.models.support import SupportClassifier
 
@@ -70,6 +71,7 @@ class SVM(SupportClassifier):
         check_count("max_steps", steps)
 
         problems = self._each_against_rest(labels)
+        check_resolution(self.kernel_, X, penalty=1 / self.C)
         row, diagonal = gram_rows(self.kernel_, X, self.cache_megabytes)
         solved = [smo(row, diagonal, signs, self.C, self.tolerance, steps) for signs in problems]
         alpha, b = np.array([s.alpha for s in solved]), np.array([s.b for s in solved])
@@ -80,8 +82,9 @@ class SVM(SupportClassifier):
         self.converged_ = all(s.converged for s in solved)
         if not self.converged_:
             warnings.warn(
-                f"The SVM did not converge in {steps:,} steps, so it may predict poorly. Scale the "
-                "features (StandardScaler) first; if they are scaled, lower C or raise max_steps.",
+                f"The SVM has not converged after {self.n_steps_:,} steps, and may predict poorly. "
+                "Scale the features (StandardScaler) first; if they are scaled, lower C or raise "
+                "max_steps.",
                 ConvergenceWarning,
                 stacklevel=3,
             )

@@ -1,8 +1,9 @@
 """Check a search, and choose the fastest route to its answer."""
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from protokit.core.validation import Floats, as_points, check_count
+from protokit.core.validation import Floats, as_points, check_column_names, check_count
 from protokit.distances.metrics import MetricLike, Minkowski, as_metric, check_no_overflow
 from protokit.search.direct import Neighbors, direct_search
 from protokit.search.screen import screened_search
@@ -37,6 +38,7 @@ def nearest(
     (array([[3., 3.]]), array([[1, 2]]))
     """
     distance = as_metric(metric)
+    check_column_names(X=X, queries=queries, metric=metric)
     X, queries = as_points(X), as_points(queries, "queries")
     distance.check_pair(X, queries, "queries")
     check_k(k, len(X))
@@ -62,7 +64,7 @@ def _search_by_norm(X: Floats, queries: Floats, k: int, metric: Minkowski) -> Ne
     N, D = X.shape
     # Preparing X pays only if there are several queries and most rows can be ruled out.
     if len(queries) >= 16 and max(64, 8 * k) <= N:
-        if D <= 6:
+        if D <= 6 and metric.p in (1, 2, np.inf):
             return tree_search(X, queries, k, metric)
         if metric.p == 2:
             return screened_search(X, queries, k, metric)

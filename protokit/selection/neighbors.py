@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from protokit.core.validation import Floats, Ints, check_choice, check_count
@@ -102,8 +103,8 @@ def _squared_errors(y: Floats, indices: Ints, weights: Floats) -> Floats:
 
 
 def _guess_task(y: ArrayLike) -> str:
-    y = np.asarray(y)
-    measured = y.dtype.kind == "f" and (np.any(y != y.round()) or len(np.unique(y)) > 20)
+    t = pd.Series(np.ravel(y)).infer_objects().to_numpy()
+    measured = t.dtype.kind == "f" and (np.any(t != t.round()) or len(np.unique(t)) > 20)
     return "regression" if measured else "classification"
 
 

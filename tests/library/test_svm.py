@@ -49,9 +49,26 @@ def test_memory_is_bounded_and_the_answer_is_the_same():
     assert_allclose(small.decision_function(X), pk.SVM(RBF()).fit(X, y).decision_function(X))
 
 
-def test_unscaled_data_ends_and_says_to_scale():
+@pytest.mark.parametrize("unit", [1e2, 1e3, 1e4, 1e5])
+def test_unscaled_data_gets_the_right_answer(unit):
+    model = pk.SVM(Linear(), 1).fit(unit * np.arange(4)[:, None], [0, 1, 0, 1])
+    assert model.dual_coef_ @ model.support_vectors_ == pytest.approx(2 / 3 / unit, rel=2e-3)
+
+
+def test_raw_measurements_reach_the_optimum():
+    X, labels = pk.datasets.wine().X, pk.datasets.wine().y == pk.datasets.wine().y[70]
+    model, y = pk.SVM(Linear()).fit(X, labels), 2 * labels - 1
+    w = model.dual_coef_ @ model.support_vectors_
+    primal = w @ w / 2 + np.maximum(0, 1 - y * model.decision_function(X)).sum()
+    assert primal == pytest.approx(-model.dual_objective_, rel=2e-3)
+
+
+@pytest.mark.parametrize(("unit", "max_steps"), [(1e4, 50), (1e8, 20_000)])
+def test_what_has_not_converged_says_to_scale(unit, max_steps):
     with pytest.warns(ConvergenceWarning, match="Scale the features"):
-        model = pk.SVM(Linear(), 1).fit([[0], [1e4], [2e4], [3e4]], [0, 1, 0, 1])
+        model = pk.SVM(Linear(), max_steps=max_steps).fit(
+            unit * np.arange(4)[:, None], [0, 1, 0, 1]
+        )
     assert not model.converged_
 
 
