@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python=3.12
   - anywidget>=0.9.18
+  - contourpy>=1.2
   - filelock>=3.16
   - ipython>=8.23
   - ipywidgets>=8.1.5
@@ -21,9 +22,11 @@ dependencies:
   - platformdirs>=4.3
   - scikit-learn>=1.6.1
   - scipy>=1.14
+  - simpleeval>=1.0.5
   - threadpoolctl>=3.5
   - tqdm>=4.67
   - traitlets>=5.14
+  - voluptuous>=0.15.2
   - hatchling>=1.27
   - hypothesis>=6.120
   - nbval>=0.11
@@ -31,4 +34,5 @@ dependencies:
   - pytest-xdist>=3.6
   - pip
   - pip:
+      - fsrs>=6
       - --editable .

@@ -41,4 +41,5 @@ from .selection.neighbors import choose_k as choose_k
 from .selection.ridge import choose_ridge as choose_ridge
 from .ui.poll import poll as poll
 from .ui.quiz import quiz as quiz
+from .ui.review import review as review
 from .ui.setup_check import check_setup as check_setup

@@ -8,6 +8,7 @@ import pytest
 from filelock import FileLock
 
 from protokit import progress
+from protokit.cli import main
 
 VERSION_1 = (Path(__file__).parent / "fixtures/progress_v1.json").read_bytes()
 WRITER = """
@@ -88,6 +89,7 @@ DAMAGE = {
     "negative count": VERSION_1.replace(b": 3", b": -3"),
     "result as number": VERSION_1.replace(b"false", b"0"),
     "no time": VERSION_1.replace(b"2026-12-01", b"today"),
+    "no attempt": b'{"version": 2, "quiz": {"a": {"log": []}}, "practice": {}}',
     "records as list": b'{"version": 1, "quiz": [], "practice": {}}',
 }
 
@@ -103,10 +105,10 @@ def test_a_damaged_file_is_kept_under_a_fresh_name(file, damage):
 
 
 def test_a_newer_file_is_left_untouched(file):
-    file.write_text('{"version": 2, "answers": []}')
+    file.write_text('{"version": 3, "answers": []}')
     assert "newer" in progress.record("quiz", "a", True)
     assert "newer" in progress.load().notice
-    assert file.read_text() == '{"version": 2, "answers": []}'
+    assert file.read_text() == '{"version": 3, "answers": []}'
 
 
 def test_an_impossible_home_is_a_notice(file, monkeypatch):
@@ -132,3 +134,32 @@ def test_a_stuck_lock_is_a_notice(file, monkeypatch):
     with FileLock(file.with_suffix(".lock")):
         assert "Another program" in progress.record("quiz", "a", True)
         assert "01/units" in progress.load().records["quiz"]
+
+
+def test_two_records_merge_without_counting_anything_twice(file, tmp_path, monkeypatch):
+    file.write_bytes(VERSION_1)
+    progress.record("quiz", "01/units", False, ["A"])
+    progress.export(tmp_path / "first.json")
+    progress.record("quiz", "01/units", True)
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setenv("PROTOKIT_HOME", str(tmp_path / "other"))
+        progress.merge(tmp_path / "first.json")
+        progress.record("quiz", "01/units", False)
+        progress.record("practice", "new", True)
+        main(["progress", "--export", str(tmp_path / "second.json")])
+    assert [progress.merge(tmp_path / "second.json") for _ in range(2)] == [2, 0]
+    units = progress.load().records["quiz"]["01/units"]
+    assert (units.attempts, units.last_correct, units.log[0].slips) == (6, False, ("A",))
+
+
+def test_a_wrong_file_to_merge_or_export_to_costs_nothing(file, tmp_path):
+    file.write_bytes(VERSION_1)
+    (tmp_path / "notes.json").write_text("my notes")
+    for flag, name, message in [
+        ("--merge", "notes.json", "not a whole progress file"),
+        ("--merge", "absent.json", "no file"),
+        ("--export", "notes.json", "there already"),
+    ]:
+        with pytest.raises(SystemExit, match=message):
+            main(["progress", flag, str(tmp_path / name)])
+    assert (file.read_bytes(), (tmp_path / "notes.json").read_text()) == (VERSION_1, "my notes")

@@ -2,9 +2,9 @@
 
 import io
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser
 
-from protokit.cli import compare, lab, materials
+from protokit.cli import compare, lab, materials, progress
 from protokit.teaching.grading import commands as grading
 
 
@@ -17,7 +17,7 @@ def main(arguments: list[str] | None = None) -> None:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary, define in [
         ("lab", "copy the course to a folder of your own and open it", lab.define),
-        ("progress", "quizzes and practice done, and what to review", _define_progress),
+        ("progress", "quizzes and practice done, and what to review", progress.define),
         ("compare", "compare the course's methods on a table of your own", compare.define),
         ("teach", "slides, quiz sheets, the book, problem sets and grades", _define_teach),
     ]:
@@ -50,13 +50,3 @@ def _define_teach(parser: ArgumentParser) -> None:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     materials.define(commands)
     grading.define(commands)
-
-
-def _define_progress(parser: ArgumentParser) -> None:
-    parser.set_defaults(run=_progress)
-
-
-def _progress(_: Namespace) -> None:
-    from protokit.progress.report import show_progress
-
-    print(show_progress())

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 FOLDER = Path(__file__).resolve().parents[1] / "chapters"
 #: Every other module in a chapter's folder is a lab, unless its name starts with "_".
-PARTS = ("tasks", "pictures", "numbers")
+PARTS = ("tasks", "pictures")
 
 
 class Chapter(NamedTuple):

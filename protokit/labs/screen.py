@@ -5,13 +5,15 @@ from pathlib import Path
 import anywidget
 import traitlets
 
+from protokit.ui.panel import script
+
 HERE = Path(__file__).parent
 
 
 class Screen(anywidget.AnyWidget):
     """The browser's side is in screen.js."""
 
-    _esm = (HERE / "screen.js").read_text(encoding="utf-8")
+    _esm = script(HERE / "screen.js")
     _css = (HERE / "screen.css").read_text(encoding="utf-8")
 
     picture = traitlets.Bytes().tag(sync=True)

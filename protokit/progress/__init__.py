@@ -4,34 +4,27 @@ Trouble with saving must never stop a lesson, so it comes back as a notice, not 
 """
 
 import os
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from filelock import FileLock, Timeout
 from platformdirs import user_data_dir
+from voluptuous import Invalid
 
 from protokit.core import saved
 from protokit.core.saved import Damaged, Newer
+from protokit.progress import history
+from protokit.progress.history import Attempt, Record
 
-__all__ = ["load", "path", "record"]
+__all__ = ["export", "load", "merge", "path", "record"]
 
-VERSION = 1
+VERSION = 2
 KINDS = ("quiz", "practice")
 LOCK_SECONDS = 3.0
-
-
-@dataclass(frozen=True)
-class Record:
-    """The history of one question or task. `last_time` is in ISO 8601, UTC."""
-
-    attempts: int
-    first_correct: bool
-    ever_correct: bool
-    last_correct: bool
-    last_time: str
 
 
 Records = dict[str, dict[str, Record]]
@@ -55,7 +48,9 @@ def path() -> Path:
     return Path(os.path.expanduser(home), "progress.json")  # noqa: PTH111 (Path's can raise)
 
 
-def record(kind: Literal["quiz", "practice"], item: str, correct: bool) -> str | None:
+def record(
+    kind: Literal["quiz", "practice"], item: str, correct: bool, slips: Iterable[str] = ()
+) -> str | None:
     """Save one attempt, and return a notice for the learner if there is anything to report.
 
     Examples
@@ -75,14 +70,10 @@ def record(kind: Literal["quiz", "practice"], item: str, correct: bool) -> str |
             progress = _read_or_set_aside(file)
             notice = progress.notice or ""
             before = progress.records[kind].get(item)
-            progress.records[kind][item] = Record(
-                attempts=before.attempts + 1 if before else 1,
-                first_correct=before.first_correct if before else correct,
-                ever_correct=correct or (before.ever_correct if before else False),
-                last_correct=correct,
-                last_time=datetime.now(UTC).isoformat(timespec="seconds"),
-            )
-            saved.write(file, VERSION, progress.records)
+            attempt = Attempt(datetime.now(UTC).isoformat(), correct, tuple(slips))
+            log, earlier = (before.log, before.earlier) if before else ((), None)
+            progress.records[kind][item] = history.summarize([*log, attempt], earlier)
+            _write(file, progress.records)
     except (OSError, Newer) as error:
         return f"{notice} This answer was not saved. {_explain(error, file)}".strip()
     return notice or None
@@ -93,12 +84,46 @@ def load() -> Progress:
     file = path()
     try:
         try:
-            return Progress(_read(file))  # Without the lock, which a read-only home cannot give.
+            return Progress(read(file))  # Without the lock, which a read-only home cannot give.
         except Damaged:
             with _lock(file):
                 return _read_or_set_aside(file)
     except (OSError, Newer) as error:
         return Progress(notice=f"Your progress could not be read. {_explain(error, file)}")
+
+
+def export(file: str | os.PathLike[str]) -> None:
+    """Write your progress to a file, to hand in or to `merge` somewhere else."""
+    target, progress = Path(file).expanduser(), load()
+    if progress.notice:
+        raise ValueError(progress.notice)
+    if target.exists():
+        raise ValueError(f"{target} is there already. Give the name of a new file.")
+    _write(target, progress.records)
+
+
+def merge(file: str | os.PathLike[str]) -> int:
+    """Add the attempts in an exported file to your progress, and return how many were new."""
+    source, target = Path(file).expanduser(), path()
+    if not source.is_file():
+        raise ValueError(f"There is no file {source}. Check the path.")
+    try:
+        other = read(source)
+    except Damaged:
+        raise ValueError(f"{source} is not a whole progress file. Export it again.") from None
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with _lock(target):
+        records = _read_or_set_aside(target).records
+        before = _attempts(records)
+        for kind in KINDS:
+            for item, theirs in other[kind].items():
+                records[kind][item] = history.combine(records[kind].get(item), theirs)
+        _write(target, records)
+    return _attempts(records) - before
+
+
+def _attempts(records: Records) -> int:
+    return sum(record.attempts for kind in KINDS for record in records[kind].values())
 
 
 def _lock(file: Path) -> FileLock:
@@ -107,7 +132,7 @@ def _lock(file: Path) -> FileLock:
 
 def _read_or_set_aside(file: Path) -> Progress:
     try:
-        return Progress(_read(file))
+        return Progress(read(file))
     except Damaged:
         names = (file.with_name(f"progress-damaged-{number}.json") for number in count(1))
         aside = next(name for name in names if not os.path.lexists(name))
@@ -118,26 +143,23 @@ def _read_or_set_aside(file: Path) -> Progress:
         )
 
 
-def _read(file: Path) -> Records:
+def read(file: Path) -> Records:
+    """Return the records in a progress file of any version so far."""
     content = saved.read(file, VERSION)
     if content is None:
         return _no_records()
     try:
         return {
-            kind: {item: _as_record(values) for item, values in content[kind].items()}
+            kind: {i: history.read(entry, content["version"]) for i, entry in content[kind].items()}
             for kind in KINDS
         }
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
-        raise Damaged from error
+    except (Invalid, LookupError, AttributeError, OverflowError) as error:
+        raise Damaged(f"{file} is damaged.") from error
 
 
-def _as_record(values: dict[str, Any]) -> Record:
-    if any(type(values[part.name]) is not part.type for part in fields(Record)):
-        raise Damaged
-    if values["attempts"] < 1:
-        raise Damaged
-    datetime.fromisoformat(values["last_time"])
-    return Record(**values)
+def _write(file: Path, records: Records) -> None:
+    content = {kind: {item: r.saved() for item, r in records[kind].items()} for kind in KINDS}
+    saved.write(file, VERSION, content)
 
 
 def _explain(error: Exception, file: Path) -> str:

@@ -7,7 +7,7 @@ from protokit import progress
 from protokit.core import markup
 from protokit.core.catalog import CHAPTERS
 from protokit.practice.tasks import TASKS
-from protokit.progress import Record
+from protokit.progress import Record, schedule
 from protokit.quizzes import files
 
 HEADER = ("Chapter", "Quiz", "At first try", "Practice")
@@ -21,11 +21,12 @@ class Report:
     rows: list[tuple[str, str, str, str]]
     advice: list[str]
     notice: str | None = None
+    review: str = ""
 
     def __repr__(self) -> str:
         width = max(len(row[0]) for row in self.rows)
         table = [f"{a:{width}}  {b:>8}  {c:>12}  {d:>8}" for a, b, c, d in [HEADER, *self.rows]]
-        lines = [*table, "", "What next", *(f"- {line}" for line in self.advice)]
+        lines = [*table, "", self.review, "", "What next", *(f"- {line}" for line in self.advice)]
         return "\n".join([self.notice, "", *lines] if self.notice else lines)
 
     def _repr_html_(self) -> str:
@@ -38,7 +39,7 @@ class Report:
         body = "".join(row(cells, "td") for cells in self.rows)
         advice = "".join(f"<li>{markup.plain(line)}</li>" for line in self.advice)
         table = f"<table><thead>{row(HEADER, 'th')}</thead><tbody>{body}</tbody></table>"
-        return f"{notice}{table}<p><b>What next</b></p><ul>{advice}</ul>"
+        return f"{notice}{table}<p>{self.review}</p><p><b>What next</b></p><ul>{advice}</ul>"
 
 
 def show_progress() -> Report:
@@ -56,7 +57,8 @@ def show_progress() -> Report:
     onward = [step for chapter in in_turn if (step := chapter.next_step())]
     advice = [*_once(mend)[: MOST_ADVICE - 1], *onward[:1], *_once(confirm)][:MOST_ADVICE]
     advice = advice or ["Every quiz and practice task is done."]
-    return Report([chapter.row() for chapter in chapters], advice, saved.notice)
+    review = schedule.outlook(saved.records["quiz"])
+    return Report([chapter.row() for chapter in chapters], advice, saved.notice, review)
 
 
 class Standing:
@@ -65,7 +67,7 @@ class Standing:
     def __init__(self, number: str, records: progress.Records) -> None:
         self.number = number
         self.questions = files.load(number).questions if number in files.names() else ()
-        self.answers = [records["quiz"].get(f"{number}/{q.id}") for q in self.questions]
+        self.answers = [records["quiz"].get(q.item) for q in self.questions]
         tasks = [task for task in TASKS.values() if task.chapter == number]
         self.attempts = {task.name: records["practice"].get(task.id) for task in tasks}
         self.started = any([*self.answers, *self.attempts.values()])

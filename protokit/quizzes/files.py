@@ -1,24 +1,16 @@
 """Reading a quiz file, and telling its author what is wrong with it."""
 
-import math
-import re
 import tomllib
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from protokit.core.catalog import CHAPTERS
+from protokit.quizzes import schema, variants
 from protokit.quizzes.model import LETTERS, Mistake, Option, Question, Quiz
 from protokit.quizzes.pictures import is_drawing
 
 KINDS = ("single", "multiple", "numeric", "picture")
-TYPES: dict[str, tuple[type, ...]] = {
-    "text": (str,),
-    "a number": (int, float),
-    "true or false": (bool,),
-}
-TYPES |= {"a list of [[…]] tables": (list,), "a table": (dict,)}
-TEXT, NUMBER, FLAG, TABLES, TABLE = TYPES
 
 
 def names() -> list[str]:
@@ -48,58 +40,60 @@ def load(name: str | int | PathLike[str]) -> Quiz:
             f"{path.name} is not valid TOML: {error}. Put text between straight single quotes, "
             "'''like this''', and write numbers with a decimal point."
         ) from error
-    _check(table, path.name, {"title": TEXT, "question": TABLES})
+    schema.check(table, schema.QUIZ, path.name)
+    # A file of one's own called 01.toml must not overwrite the progress of chapter 01.
+    label = label if label in names() else path.name
     questions = [
-        _question(entry, f"{path.name}, question {number}", path.parent)
+        _question(entry, label, f"{path.name}, question {number}", path.parent)
         for number, entry in enumerate(table["question"], start=1)
     ]
     ids = [question.id for question in questions]
     if twins := [id for id in ids if ids.count(id) > 1]:
         raise ValueError(f"{path.name}: two questions have the id {twins[0]!r}. Rename one.")
-    # A file of one's own called 01.toml must not overwrite the progress of chapter 01.
-    return Quiz(label if label in names() else path.name, table["title"], tuple(questions))
+    return Quiz(label, table["title"], tuple(questions))
 
 
-def _question(entry: Any, where: str, folder: Path) -> Question:
+def _question(entry: Any, quiz: str, where: str, folder: Path) -> Question:
     kind = entry.get("kind") if isinstance(entry, dict) else None
     if kind not in KINDS:
         raise ValueError(f"{where}: set kind to one of {', '.join(KINDS)}. It is {kind!r}.")
-    required = {"id": TEXT, "kind": TEXT, "prompt": TEXT, "reread": TEXT}
+    item = f"{quiz}/{entry.get('id')}"
     if kind == "numeric":
-        required |= {"answer": NUMBER, "tolerance": NUMBER, "why": TEXT}
-        _check(entry, where, required, {"chapter": TEXT, "mistake": TABLES})
-        mistakes = entry.pop("mistake", [])
-        if entry["tolerance"] < 0:
-            raise ValueError(f"{where}: tolerance is negative. Use 0 for an exact answer.")
-        for mistake in mistakes:
-            _check(mistake, f"{where}, mistake", {"value": NUMBER, "why": TEXT}, {"reread": TEXT})
-            if abs(mistake["value"] - entry["answer"]) <= entry["tolerance"]:
-                raise ValueError(
-                    f"{where}: the mistake {mistake['value']} would count as right. Lower the "
-                    "tolerance."
-                )
-        return Question(**entry, mistakes=tuple(Mistake(**mistake) for mistake in mistakes))
-
-    _check(entry, where, required | {"option": TABLES}, {"chapter": TEXT})
+        return _numeric(entry, item, where)
+    schema.check(entry, schema.CHOICE, where)
     if not 2 <= len(entry["option"]) <= len(LETTERS):
         raise ValueError(f"{where}: give from 2 to {len(LETTERS)} options.")
     options = tuple(
-        _option(option, f"{where}, option {letter}", kind, folder)
+        _option(option, letter, f"{where}, option {letter}", kind, folder)
         for letter, option in zip(LETTERS, entry.pop("option"), strict=False)
     )
     right = sum(option.correct for option in options)
     if right == 0 or (right > 1 and kind != "multiple"):
         wanted = "at least one option" if kind == "multiple" else "exactly one option"
         raise ValueError(f"{where}: {wanted} must have correct = true, but {right} have.")
-    return Question(**entry, options=options)
+    return Question(**entry, item=item, options=options)
 
 
-def _option(entry: Any, where: str, kind: str, folder: Path) -> Option:
-    required, optional = {"text": TEXT, "why": TEXT}, {"correct": FLAG, "reread": TEXT}
+def _numeric(entry: dict[str, Any], item: str, where: str) -> Question:
+    drawn = "numbers" in entry
+    schema.check(entry, schema.DRAWN if drawn else schema.NUMERIC, where)
+    for slip in entry.get("mistake", []):
+        schema.check(slip, schema.DRAWN_MISTAKE if drawn else schema.MISTAKE, f"{where}, mistake")
+    fields = {name: value for name, value in entry.items() if name not in ("mistake", "require")}
+    try:
+        if drawn:
+            return variants.fill(Question(**fields, item=item, recipe=entry))
+        mistakes = tuple(Mistake(**slip) for slip in entry.get("mistake", []))
+        return variants.fair(Question(**fields, item=item, mistakes=mistakes))
+    except ValueError as error:
+        raise ValueError(f"{where}: {error}") from error
+
+
+def _option(entry: Any, letter: str, where: str, kind: str, folder: Path) -> Option:
+    schema.check(entry, schema.PICTURE if kind == "picture" else schema.OPTION, where)
+    entry["label"] = letter
     if kind != "picture":
-        _check(entry, where, required, optional)
         return Option(**entry)
-    _check(entry, where, required | {"picture": TEXT}, optional | {"settings": TABLE})
     picture = entry.pop("picture")
     if picture.lower().endswith(".png") and (folder / picture).is_file():
         return Option(**entry, picture=folder / picture)
@@ -109,27 +103,3 @@ def _option(entry: Any, where: str, kind: str, folder: Path) -> Option:
             "a function in a chapter's pictures.py, such as 'ch01.boundary'."
         )
     return Option(**entry, picture=picture)
-
-
-def _check(
-    entry: Any, where: str, required: dict[str, str], optional: dict[str, str] | None = None
-) -> None:
-    """Refuse a table with a field that is unknown, missing or of the wrong type."""
-    known = required | (optional or {})
-    if not isinstance(entry, dict):
-        raise ValueError(f"{where} must be a table with the fields {', '.join(required)}.")
-    for name, value in entry.items():
-        if name not in known:
-            raise ValueError(f"{where}: unknown field {name!r}. Use {', '.join(known)}.")
-        if type(value) not in TYPES[known[name]] or (
-            isinstance(value, float) and not math.isfinite(value)
-        ):
-            raise ValueError(f"{where}: {name} must be {known[name]}, but it is {value!r}.")
-        # Between double quotes TOML reads the \f of \frac and the \t of \times as controls.
-        if isinstance(value, str) and re.search(r"[\b\f\r]|\S\t|\t[a-z]+[^$]*\$(?!\w)", value):
-            raise ValueError(
-                f"{where}: {name} holds a tab or another control character, perhaps from a "
-                "backslash between double quotes. Use single quotes around formulas."
-            )
-    if missing := [name for name in required if entry.get(name) in (None, "", [])]:
-        raise ValueError(f"{where}: add {missing[0]}, which must be {known[missing[0]]}.")

@@ -59,6 +59,12 @@ def notice(text: str) -> str:
     return f'<div class="pk-verdict"><p>{markup.plain(text)}</p></div>'
 
 
+def last_time(correct: bool) -> str:
+    """Return a reminder of an attempt from an earlier sitting."""
+    outcome = "right" if correct else "not yet right"
+    return f'<p class="pk-earlier">Your last answer to this question was {outcome}.</p>'
+
+
 def _option(option: Option, i: int, control: str) -> str:
     if option.picture:
         content = image_tag(pictures.render(option.picture, option.settings), 190, option.text)

@@ -20,6 +20,7 @@ class Option:
     reread: str = ""
     picture: str | Path = ""
     settings: dict[str, Any] = field(default_factory=dict)
+    label: str = ""  # its letter in the file, which stays when the options are shuffled
 
 
 @dataclass(frozen=True)
@@ -33,16 +34,25 @@ class Mistake:
 
 @dataclass(frozen=True)
 class Verdict:
-    """The response to an answer. `remarks` are Markdown; `reread` holds section titles."""
+    """The response to an answer.
+
+    `remarks` are Markdown, and `reread` holds section titles. `slips` names the foreseen mistakes
+    that were made: wrong options by their label, and wrong numbers by their place from "1".
+    """
 
     correct: bool
     remarks: list[str]
     reread: list[str] = field(default_factory=list)
+    slips: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Question:
-    """A question of one kind: "single", "multiple", "numeric" or "picture"."""
+    """A question of one kind: "single", "multiple", "numeric" or "picture".
+
+    `item` is what its progress is saved under. If it draws its `numbers`, `recipe` is its table in
+    the file, from which `variants.variant` makes it anew.
+    """
 
     id: str
     kind: str
@@ -54,6 +64,10 @@ class Question:
     tolerance: float = 0.0
     why: str = ""
     mistakes: tuple[Mistake, ...] = ()
+    hint: str = ""
+    item: str = ""
+    numbers: dict[str, Any] = field(default_factory=dict)
+    recipe: dict[str, Any] = field(default_factory=dict, repr=False)
 
     @property
     def key(self) -> list[int]:
@@ -79,15 +93,15 @@ class Question:
 
     def _mark_number(self, value: float) -> Verdict:
         def near(target: float) -> bool:
-            return abs(value - target) <= self.tolerance + 1e-12 * max(1, abs(target))
+            return abs(value - target) <= self.tolerance + 1e-12 * abs(target)
 
         if near(self.answer):
             return Verdict(True, [self.why])
-        for mistake in self.mistakes:
+        for place, mistake in enumerate(self.mistakes, start=1):
             if near(mistake.value):
-                return Verdict(False, [mistake.why], [mistake.reread or self.reread])
+                return Verdict(False, [mistake.why], [mistake.reread or self.reread], [str(place)])
         margin = f" Answers within {self.tolerance:g} count." if self.tolerance else ""
-        return Verdict(False, [f"It is not {value:g}.{margin}"], [self.reread])
+        return Verdict(False, [f"That is not it.{margin} {self.hint}".strip()], [self.reread])
 
     def _mark_choice(self, chosen: set[int]) -> Verdict:
         wrong, missed = sorted(chosen - set(self.key)), set(self.key) - chosen
@@ -97,7 +111,8 @@ class Question:
         if self.kind == "multiple" and missed:
             remarks.append("At least one right option is not ticked.")
         sections = [self.options[i].reread or self.reread for i in wrong] or [self.reread]
-        return Verdict(False, remarks, list(dict.fromkeys(sections)))
+        slips = [self.options[i].label for i in wrong]
+        return Verdict(False, remarks, list(dict.fromkeys(sections)), slips)
 
     def _reasons(self, positions: list[int]) -> list[str]:
         return [f"**{LETTERS[i]}.** {self.options[i].why}" for i in positions]

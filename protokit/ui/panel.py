@@ -1,5 +1,6 @@
 """What labs and quizzes share: a box of widgets that cleans up after itself."""
 
+from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
@@ -11,6 +12,10 @@ _on_screen: dict[str, tuple[str, list["Panel"]]] = {}
 
 class Panel(widgets.VBox):
     """A box that closes when its cell is run again, and has a still form for static pages."""
+
+    def __init__(self, *arguments: Any, **traits: Any) -> None:
+        super().__init__(*arguments, **traits)
+        self.add_class("pk-panel")
 
     def still(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """Return the output, and its metadata, for a reader who has no kernel."""
@@ -46,3 +51,8 @@ def close_all(widget: widgets.Widget) -> None:
     for part in [*getattr(widget, "children", ()), *filter(None, parts)]:
         close_all(part)
     widget.close()
+
+
+def script(file: Path) -> str:
+    """Return a widget's JavaScript, after the functions that all of them share."""
+    return "\n".join(f.read_text("utf-8") for f in (Path(__file__).parent / "shared.js", file))

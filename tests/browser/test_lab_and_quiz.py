@@ -122,7 +122,7 @@ def test_a_quiz_is_answered_by_mouse_and_keyboard_and_saved(page, session):
     for key in ["Shift+Tab", "ArrowDown", "ArrowDown", "Tab", "Enter"]:
         page.keyboard.press(key)
     expect(pictures).to_contain_text("Right.")
-    expect(page.locator(".pk-score")).to_contain_text("2 of 6 right")
+    expect(page.locator(".pk-score")).to_contain_text("2 of 7 right")
     saved = json.loads((session.progress_home / "progress.json").read_text())
     assert "01/regions" in json.dumps(saved)
 

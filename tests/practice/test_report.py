@@ -5,6 +5,7 @@ import re
 import protokit as pk
 from protokit import progress
 from protokit.cli import main
+from protokit.core.catalog import CHAPTERS
 from protokit.practice.tasks import TASKS
 from protokit.quizzes import files
 
@@ -18,7 +19,7 @@ def answer(quiz):
 
 def test_a_newcomer_is_sent_to_the_first_chapter(progress_home):
     report = pk.show_progress()
-    assert len(report.rows) == 12
+    assert len(report.rows) == len(CHAPTERS)
     assert report.advice == ["Take chapter 00 and its quiz."]
     assert not progress_home.exists()
 

@@ -4,6 +4,7 @@ from protokit import plots, progress, quiz
 from protokit.plots.figures import to_png
 from protokit.quizzes import load
 from protokit.quizzes.model import parse_number
+from protokit.quizzes.variants import draws
 
 FILE = r"""
 title = 'Mine'
@@ -89,6 +90,9 @@ def test_a_file_saved_on_windows_is_the_same_quiz(save):
         ("0.375", "nan", "answer must be a number"),
         ("tolerance", "tolerence", "unknown field 'tolerence'"),
         ("0.005", "5", "would count as right"),
+        ("0.375\ntolerance = 0.005", "4e-14\ntolerance = 1e-9", "0 would count as right"),
+        ("0.005", "-1", "tolerance must be a number, 0 or more"),
+        ("{ text = '3', why = 'Odd.', reread = 'Odd numbers' }", "3", "option B: .*a table"),
         ("why = 'Divide.'", "", "add why"),
         ("'Divide.'", r'"Take $\frac38$."', "single quotes"),
         ("'Divide.'", r'"Take $3 \times 8$."', "single quotes"),
@@ -146,3 +150,62 @@ def test_a_home_that_cannot_be_written_does_not_stop_the_quiz(save, monkeypatch)
     question.answer("3/8")
     assert "Right." in question.response.value
     assert "PROTOKIT_HOME" in question.response.value
+
+
+def test_a_tiny_key_is_not_met_by_0(save):
+    question = load(save(FILE.replace("0.375", "4e-14").replace("0.005", "0")))["third"]
+    assert [question.mark(text).correct for text in ["0", "1e-13", "4e-14"]] == [False, False, True]
+
+
+DRAWN = FILE.replace("answer = 0.375", "answer = '3 / n'\nnumbers = { n = [8, 0, 4, -5] }").replace(
+    "Divide.", "Divide by <<(n)>>."
+)
+
+
+def test_a_file_of_ones_own_can_draw_numbers(save):
+    question = load(save(DRAWN))["third"]
+    assert question.answer == 0.375
+    assert {(q.answer, q.why) for q in draws(question)} == {
+        (0.375, "Divide by 8."),
+        (0.75, "Divide by 4."),
+        (-0.6, "Divide by (-5)."),
+    }
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("3 / n", "3 / m", "question 1: '3 / m' cannot be computed"),
+        ("3 / n", "3 /", "cannot be computed"),
+        ("3 / n", "open(n)", "cannot be computed"),
+        ("3 / n", "9**9**9**9", "cannot be computed"),
+        ("3 / n", "n > 1", "must give a number"),
+        ("<<(n)>>", "<<k>>", "'k' cannot be computed"),
+        ("[8, 0, 4, -5]", "[]", "numbers.n must be a list"),
+        ("numbers =", "require = 'n < 0'\nnumbers =", "require fails"),
+    ],
+)
+def test_a_faulty_recipe_is_refused_when_the_file_loads(save, old, new, message):
+    with pytest.raises(ValueError, match=message):
+        load(save(DRAWN.replace(old, new)))
+
+
+def test_a_second_try_gets_new_numbers_and_a_double_click_is_one_attempt(save):
+    view = quiz(save(DRAWN)).questions["third"]
+    for answer in ["1", "1"]:
+        view.answer(answer)
+    assert progress.load().records["quiz"]["mine.toml/third"].attempts == 1
+    assert "Show the answer" not in view.response.value
+    view.answer("2")
+    assert view.submit.renewing
+    assert quiz(save(DRAWN)).questions["third"].question.answer != 0.375
+
+
+def test_a_reopened_quiz_agrees_with_what_is_saved(save):
+    view = quiz(save())
+    view.questions["third"].answer("3/8")
+    for answer in ([1], [0, 2]):
+        view.questions["even"].answer(answer)
+    assert quiz(save()).score.value == view.score.value
+    assert "2 of 2" in view.score.value
+    assert progress.load().records["quiz"]["mine.toml/even"].log[0].slips == ("B",)

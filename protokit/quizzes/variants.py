@@ -1,0 +1,115 @@
+"""The same question again, with other numbers or with its options in another order."""
+
+import math
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations, islice
+from random import Random
+from typing import Any
+
+from simpleeval import InvalidExpression, simple_eval
+
+from protokit.quizzes.model import Mistake, Question
+
+FUNCTIONS = {f.__name__: f for f in (abs, min, max, round, math.sqrt, math.exp, math.log)}
+MOST = 20  # sets of numbers for one question, after which they come round again
+DRAWS = 400
+
+
+def variant(question: Question, number: int) -> Question:
+    """Return the question as it is asked the `number`-th time, counting from 0.
+
+    >>> from protokit.quizzes import load
+    >>> first = load("01")["manhattan"]
+    >>> variant(first, 0) == first, variant(first, 1).answer == first.answer
+    (True, False)
+    """
+    if question.recipe:
+        drawn = list(islice(draws(question), min(number + 1, MOST)))
+        return drawn[number % len(drawn)]
+    if number == 0:
+        return question
+    shuffled = Random(f"{question.item} {number}").sample(question.options, len(question.options))
+    return replace(question, options=tuple(shuffled))
+
+
+def draws(question: Question) -> Iterator[Question]:
+    """Yield the question with its first numbers, then with others that each give a new key."""
+    rng = Random(question.item)
+    keys: list[float] = []
+    for draw in range(DRAWS):
+        # A draw on which the question breaks down, as by dividing by 0, is passed over.
+        with suppress(ValueError):
+            new = fill(question, rng if draw else None)
+            values = [new.answer, *(mistake.value for mistake in new.mistakes)]
+            pairs = [*combinations(values, 2), *((new.answer, key) for key in keys)]
+            if not draw or all(abs(a - b) > 2 * new.tolerance for a, b in pairs):
+                keys.append(new.answer)
+                yield new
+
+
+def fill(question: Question, rng: Random | None = None) -> Question:
+    """Work out a numeric question's recipe, with the first of each list of numbers or at random."""
+    recipe, tolerance = question.recipe, question.tolerance
+    numbers: dict[str, Any] = {}
+
+    def compute(formula: Any) -> Any:
+        if not isinstance(formula, str):
+            return formula
+        try:
+            return simple_eval(formula, functions=FUNCTIONS, names=numbers)
+        except (InvalidExpression, SyntaxError, ArithmeticError, TypeError, ValueError) as error:
+            raise ValueError(
+                f"{formula!r} cannot be computed ({error}). Write it as in Python, from the names "
+                f"under numbers and the functions {', '.join(FUNCTIONS)}."
+            ) from error
+
+    def value(formula: Any) -> float:
+        result = compute(formula)
+        if type(result) not in (int, float) or not math.isfinite(result):
+            raise ValueError(f"{formula!r} gives {result!r}. It must give a number.")
+        if isinstance(formula, str):  # One digit past the tolerance is all that a reader needs.
+            digits = 1 - math.floor(math.log10(tolerance or 1e-11 * (abs(result) or 1)))
+            result = round(result, max(digits, 0))
+        return float(result) + 0.0
+
+    def text(template: str) -> str:
+        return re.sub("<<(.+?)>>", lambda m: _show(compute(m[1]), m[1]), template)
+
+    for name, given in recipe["numbers"].items():
+        if isinstance(given, list):
+            numbers[name] = rng.choice(given) if rng else given[0]
+        else:
+            numbers[name] = compute(given)
+    if not compute(recipe.get("require", True)):
+        raise ValueError("require fails for the first number of each list. Reorder the lists.")
+    mistakes = [
+        Mistake(value(slip["value"]), text(slip["why"]), slip.get("reread", ""))
+        for slip in recipe.get("mistake", [])
+    ]
+    texts: dict[str, Any] = {name: text(recipe.get(name, "")) for name in ("prompt", "why", "hint")}
+    answer = value(recipe["answer"])
+    return fair(
+        replace(question, **texts, answer=answer, mistakes=tuple(mistakes), numbers=numbers)
+    )
+
+
+def fair(question: Question) -> Question:
+    """Return a numeric question, unless its tolerance would let a wrong answer pass."""
+    for wrong in [mistake.value for mistake in question.mistakes] + [0] * (question.answer != 0):
+        if abs(wrong - question.answer) <= question.tolerance:
+            raise ValueError(
+                f"{wrong:g} would count as right, where the answer is {question.answer:g}. Lower "
+                "the tolerance."
+            )
+    return question
+
+
+def _show(value: Any, formula: str) -> str:
+    """Write a value into a text. `<<(x)>>` puts a negative one in parentheses."""
+    if isinstance(value, str):
+        return value
+    shown = f"{value:,.0f}" if abs(value) >= 10_000 else f"{value + 0.0:.4g}"
+    return f"({shown})" if value < 0 and re.fullmatch(r"\(\w+\)", formula) else shown
