@@ -1,5 +1,7 @@
 """What every lab shares: controls, a picture to drag things in, a read-out and a reset."""
 
+import re
+import traceback
 from html import escape
 from typing import Any, ClassVar
 
@@ -19,6 +21,7 @@ from protokit.ui.panel import Panel, close_all
 
 ARROWS = {"ArrowLeft": (-1, 0), "ArrowRight": (1, 0), "ArrowUp": (0, 1), "ArrowDown": (0, -1)}
 THREADS = ThreadpoolController()
+MINUS_ZERO = re.compile(r"(?<![\w.])-(?=0(\.0+)?(?!\.?\d))")  # the sign of "-0.00"
 REACH = 0.12  # inches from a handle within which a press grabs it
 
 
@@ -82,8 +85,10 @@ class Lab(Panel):
             self._assign(settings)
             self._opening = self.settings
             self.reset()
-        except Exception:
+        except Exception as error:
             close_all(self)
+            brief = _in_brief(error)
+            error._render_traceback_ = lambda: [brief]  # type: ignore[attr-defined]
             raise
         self.screen.hint = self._hint()
         self.screen.on_msg(lambda _, event, __: self.handle(event))
@@ -153,7 +158,7 @@ class Lab(Panel):
                 self._redraw()
         except Exception as error:
             # JupyterLab hides errors raised in callbacks, so say it where the learner is looking.
-            self.screen.readout = f"The lab could not draw this. {type(error).__name__}: {error}"
+            self.screen.readout = _in_brief(error)
             raise
         finally:
             self._updating = False
@@ -174,7 +179,7 @@ class Lab(Panel):
         with self.screen.hold_sync():
             self.screen.width = round(self.canvas.fig.get_figwidth() * PIXELS_PER_INCH)
             self.screen.picture = self.canvas.encode("jpeg")
-            self.screen.readout = readout
+            self.screen.readout = MINUS_ZERO.sub("", readout)
 
     @property
     def _dpi(self) -> float:
@@ -238,3 +243,13 @@ class Lab(Panel):
             if type(self).click is not Lab.click:
                 keys.append("Enter clicks where the selected point is")
         return f"{self.pointer} By keyboard: Tab to the picture; {'; '.join(keys)}."
+
+
+def _in_brief(error: Exception) -> str:
+    """Return what a notebook shows in place of a traceback: the cause, and the learner's line."""
+    own = [
+        f"\nIn {frame.f_code.co_name}, line {line} of its cell."
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__") == "__main__"
+    ]
+    return f"The lab could not draw this. {type(error).__name__}: {error}{''.join(own[-1:])}"

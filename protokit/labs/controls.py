@@ -20,12 +20,11 @@ class LogSlider(widgets.SelectionSlider):
         self.stop_at(value)
 
     def stop_at(self, value: float) -> None:
-        """Take any value in range. It stands in for the nearest stop until the next call."""
-        stops, nearest = list(self.stops), np.abs(np.log(np.divide(self.stops, value))).argmin()
-        stops[nearest] = float(value)
+        """Take any value in range. It is one more stop, until the next call."""
+        stops = sorted({*self.stops, float(value)})
         with self.hold_sync():
             self.options = _labeled(stops)
-            self.index = int(nearest)
+            self.index = stops.index(value)
 
 
 def slider(label: str, value: float, low: float, high: float, step: float = 1) -> widgets.Widget:

@@ -15,8 +15,8 @@ def floats(*rows: Any) -> Floats:
 
 
 def cloud(rng: Generator, *shape: int) -> Floats:
-    """Random coordinates, short enough to read."""
-    return rng.normal(0.3, 1.5, shape).round(2)
+    """Random coordinates: short enough to read if they are few, and else long enough not to tie."""
+    return rng.normal(0.3, 1.5, shape).round(2 if np.prod(shape) <= 12 else 5)
 
 
 def labeled(rng: Generator, N: int, D: int, classes: int = 2) -> tuple[Floats, Ints]:
@@ -51,6 +51,7 @@ def draw_values(ax: Any, values: Floats, *_: Any) -> None:
 
 def draw_centers(ax: Any, centers: Floats, X: Floats, *_: Any) -> None:
     """The first two features of some examples, and of the centers computed from them."""
+    X, centers = (np.pad(A, [(0, 0), (0, 1)]) for A in (X, centers))  # in case there is only one
     pk.plots.frame(ax, np.vstack([X, centers])[:, :2], equal=False)
     ax.plot(*X[:, :2].T, ".", color=pk.plots.GRAY, label="input", zorder=6)
     pk.plots.prototypes(ax, centers[:, :2], np.arange(len(centers)))

@@ -3,12 +3,15 @@
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 Function = Callable[..., Any]
 Case = tuple[Any, ...]
+
+ROUNDS = 6  # A wrong way of choosing can land on the right choice a few times, but not so often.
 
 
 @dataclass
@@ -60,7 +63,29 @@ class Task:
         self.mistakes.append((diagnosis, behavior))
 
     def inputs(self) -> list[Case]:
-        return list(self.cases(np.random.default_rng(0)))
+        """Return the cases of several rounds, each once. Every check gets the same ones."""
+        return [case for case, _ in self._solved.values()]
+
+    def wanted(self, case: Case) -> Any:
+        """Return the solution's result."""
+        return self._solved[id(case)][1] if id(case) in self._solved else self(*case)
+
+    @cached_property
+    def _solved(self) -> dict[int, tuple[Case, Any]]:
+        rng = np.random.default_rng(0)
+        cases = {repr(case): case for _ in range(ROUNDS) for case in self.cases(rng)}
+        return {id(case): (case, self(*case)) for case in cases.values()}
+
+
+class _Special(tuple[Any, ...]):
+    note: str
+
+
+def when(note: str, *arguments: Any) -> Case:
+    """Return a special case. If only such cases fail, the check says "right except when NOTE"."""
+    case = _Special(arguments)
+    case.note = note
+    return case
 
 
 def task(**details: Any) -> Callable[[Function], Task]:

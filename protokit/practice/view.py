@@ -12,8 +12,9 @@ import numpy as np
 from protokit import plots
 from protokit.core import markup
 from protokit.plots.figures import image_tag, to_png
-from protokit.practice.checker import Finding, Trial, find_wrong_form
+from protokit.practice.checker import Finding
 from protokit.practice.task import Function, Task
+from protokit.practice.trial import Trial, find_wrong_form
 
 STYLE = f"<style>{(Path(__file__).parent / 'practice.css').read_text(encoding='utf-8')}</style>"
 HEADLINES = {"passed": "right", "failed": "not yet", "not attempted": "not attempted"}

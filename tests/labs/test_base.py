@@ -1,3 +1,4 @@
+import math
 from types import SimpleNamespace
 
 import numpy as np
@@ -95,3 +96,44 @@ def test_a_log_slider_stops_at_round_numbers_and_takes_any_other_from_code():
     lab.set(sigma=2)
     assert {"0.1", "0.7", "1", "1.5", "10"} <= dict(lab.controls["sigma"].options).keys()
     assert lab.readout.startswith("σ = 2 ")
+
+
+def test_a_log_slider_keeps_its_round_stops_after_any_value():
+    lab = labs.bandwidth(sigma=0.71)
+    assert {0.7, 0.71} <= {value for _, value in lab.controls["sigma"].options}
+
+
+def test_the_lift_turns_all_the_way_round_by_keyboard():
+    lab, turns = labs.lift(), set()
+    for _ in range(24):
+        lab.handle({"type": "key", "key": "ArrowRight", "shift": True})
+        turns.add(lab["turn"] // 90)
+    assert turns == {-2, -1, 0, 1}
+
+
+def test_a_read_out_has_no_minus_zero():
+    class Zeros(labs.bandwidth):
+        def draw(self, *axes):
+            return "-0.00, (-0, -0.001) -0.5 1e-05 x-0 -0.0."
+
+    assert Zeros().readout == "0.00, (0, -0.001) -0.5 1e-05 x-0 0.0."
+
+
+def test_a_similarity_that_overflows_opens_the_lab():
+    assert "no counterexample" in labs.own_similarity(lambda x, z: math.exp(x @ z)).readout
+
+
+@pytest.mark.parametrize(
+    ("similarity", "cause"),
+    [
+        (lambda x, z: 1 / np.linalg.norm(x - z), "infinite for two equal points"),
+        (lambda x, z: 1 / math.dist(x, z), "infinite for two equal points"),
+        (lambda x, z: x * z, "one number"),
+        (lambda x, z: math.log(x @ z), "ValueError"),
+    ],
+)
+def test_a_function_that_cannot_work_gets_one_sentence(similarity, cause):
+    with pytest.raises(ValueError) as caught:
+        labs.own_similarity(similarity)
+    [shown] = caught.value._render_traceback_()
+    assert cause in shown

@@ -148,7 +148,7 @@ def gram_matrix(similarity, X):
 
 
 def is_psd(G):
-    G = G / np.linalg.norm(G)
+    G = G / (np.linalg.norm(G) or 1)
     return np.allclose(G, G.T) and all(np.linalg.eigvals(G).real > -1e-8)
 
 
@@ -222,3 +222,28 @@ def landmarks_within(sizes, times, budget):
 def nystrom_features(kernel, X, P):
     P = np.unique(P, axis=0)
     return scipy.linalg.solve_triangular(np.linalg.cholesky(kernel(P)), kernel(P, X), lower=True).T
+
+
+def lvq_pair_step(P, labels, x, label, rate):
+    by_distance = sorted(range(len(P)), key=lambda j: math.dist(x, P[j]))
+    own, rival = (next(j for j in by_distance if (labels[j] == label) == s) for s in (True, False))
+    step = rate / (1 + math.dist(x, P[rival]) / math.dist(x, P[own]))
+    return [p + {own: step, rival: -step}.get(j, 0) * (x - p) for j, p in enumerate(P)]
+
+
+def weighted_kernel_ridge(kernel, X, y, s, penalty):
+    values, vectors = np.linalg.eigh(kernel(X))
+    Phi = vectors * np.sqrt(values.clip(0))
+    model = Ridge(penalty).fit(Phi, y, sample_weight=s)
+    return s * (y - model.predict(Phi)) / penalty, model.intercept_
+
+
+def points_from_distances(d):
+    H = np.eye(len(d)) - 1 / len(d)
+    return features_from_gram(-H @ d**2 @ H / 2)
+
+
+def landmark_weights(kernel, X, y, P, penalty):
+    root = np.linalg.inv(np.linalg.cholesky(kernel(P))).T
+    model = Ridge(penalty).fit(kernel(X, P) @ root, y)
+    return root @ model.coef_, model.intercept_

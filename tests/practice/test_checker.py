@@ -9,8 +9,10 @@ import pytest
 import protokit as pk
 from protokit import practice, progress
 from protokit.practice import view
-from protokit.practice.checker import CONSTANT, WRONG_VALUE, examine
+from protokit.practice.checker import examine
+from protokit.practice.diagnosis import CONSTANT
 from protokit.practice.tasks import TASKS
+from protokit.practice.trial import WRONG_VALUE
 
 centroids, lvq_step = TASKS["centroids"], TASKS["lvq_step"]
 
@@ -34,7 +36,7 @@ def shown(monkeypatch):
         ("distance", str, "is a `str`"),
         ("distance", lambda r: r + 0j, "complex"),
         ("distance", lambda r: r * np.nan, "NaN"),
-        ("distance", lambda r: r + 1e-3, WRONG_VALUE),
+        ("distance", lambda r: r + 1e-3, "too high by 0.001"),
         ("centroids", np.zeros_like, CONSTANT),
         ("kernel_ridge", lambda r: (np.ones_like(r[0]), 1), CONSTANT),
         ("kernel_ridge", lambda r: r[1], "Return 2 things"),

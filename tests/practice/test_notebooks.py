@@ -8,18 +8,17 @@ import nbformat
 import numpy as np
 import pytest
 
-from protokit import progress
+from protokit import labs, progress
 from protokit.chapters import course
 from protokit.core.catalog import CHAPTERS
 from protokit.labs.base import Lab
 from protokit.practice import view
-from protokit.practice.checker import Trial, find_fault
 from protokit.practice.tasks import TASKS
+from protokit.practice.trial import Trial, find_fault
 from tests.practice import other_answers
 
 FOLDER = Path(__file__).parents[2] / "exercises/practice"
 NUMBERS = sorted({task.chapter for task in TASKS.values()})
-WITH_LAB = {"02", "05", "06", "07", "10"}
 each_notebook = pytest.mark.parametrize("number", NUMBERS)
 
 
@@ -59,7 +58,7 @@ def verdicts(shown):
     return [card.text.split(".")[0] for card in shown if isinstance(card, view.Card)]
 
 
-def test_the_learner_gets_the_ten_notebooks_and_no_others(tmp_path):
+def test_the_learner_gets_the_practice_notebooks_and_no_others(tmp_path):
     course.copy_course(tmp_path / "mine")
     copied = sorted(path.stem for path in (tmp_path / "mine/exercises/practice").iterdir())
     assert copied == [CHAPTERS[number][0] for number in NUMBERS]
@@ -79,19 +78,15 @@ def test_untouched_it_says_not_attempted_and_saves_nothing(number, run):
     ids=["pasted solutions", "other answers"],
 )
 def test_solved_it_passes_and_puts_the_answers_to_use(number, answer, run, capsys):
-    _, shown = run(number, answer)
+    names, shown = run(number, answer)
     assert verdicts(shown) == [f"{task.name}: right" for task in tasks(number)]
     printed = capsys.readouterr().out
     assert "Still to solve" not in printed
+    assert isinstance(names["lab"] if number == "07" else shown[-1], Lab)
     if number == "07":
         assert "vᵀGv = -" in printed
-    elif number == "09":
+    if number == "09":
         assert printed.count("accuracy") == 3
-    elif number in WITH_LAB:
-        assert isinstance(shown[-1], Lab)
-        assert shown[-1].readout.startswith(("Your kernel", "Training error"))
-    else:
-        assert "image/png" in shown[-1]
     if number == "08":
         yours, ours = map(float, re.findall(r"-[\d.]+", printed))
         assert yours == pytest.approx(ours, rel=0.01)
@@ -131,3 +126,27 @@ def test_the_chapter_links_here(number):
     name = f"{CHAPTERS[number][0]}.ipynb"
     chapter = (FOLDER / "../../notebooks" / name).read_text(encoding="utf-8")
     assert f"](../exercises/practice/{name})" in chapter
+
+
+@pytest.mark.parametrize(
+    ("number", "lab", "hook", "right", "wrong"),
+    [
+        (
+            "01",
+            "nearest_neighbor",
+            "classifier",
+            "one_nn",
+            lambda X, y, Q: 1 - TASKS["one_nn"](X, y, Q),
+        ),
+        ("03", "lvq_steps", "update", "lvq_step", lambda P, *_: P + 1),
+        ("04", "landmarks", "features", "rbf_features", lambda X, P, sigma: X),
+        ("08", "margin", "solver", "solver", lambda G, y, C: 0.001 * y),
+    ],
+)
+def test_the_learners_function_is_in_charge_of_the_lab(number, lab, hook, right, wrong, run):
+    names, _ = run(number, lambda task: view.listing(task.solution))
+    settings = {"steps": 100} if lab == "lvq_steps" else {}
+    usual, mine, spoiled = (
+        getattr(labs, lab)(**{hook: f}, **settings).readout for f in (None, names[right], wrong)
+    )
+    assert usual == mine != spoiled

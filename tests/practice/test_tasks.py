@@ -5,7 +5,8 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from protokit.practice import view
-from protokit.practice.checker import CONSTANT, READABLE, examine, size
+from protokit.practice.checker import READABLE, examine, size
+from protokit.practice.diagnosis import CONSTANT
 from protokit.practice.tasks import TASKS
 from tests.practice import other_answers
 
@@ -15,10 +16,6 @@ MISTAKES = [
     for task in TASKS.values()
     for i, mistake in enumerate(task.mistakes)
 ]
-
-
-def test_there_are_39_tasks():
-    assert len(TASKS) == 39
 
 
 @each_task

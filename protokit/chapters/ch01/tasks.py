@@ -9,13 +9,13 @@ from numpy.random import Generator
 import protokit as pk
 from protokit.core.validation import Floats, Ints
 from protokit.practice.samples import cloud, draw_matrix, floats, labeled, pairs_of_clouds
-from protokit.practice.task import Case, task
+from protokit.practice.task import Case, task, when
 
 
 @task(
     cases=lambda rng: [
         (floats(1, 5), floats(4, 1)),
-        (floats(2), floats(2)),
+        when("the two points are equal", floats(2), floats(2)),
         *((cloud(rng, D), cloud(rng, D)) for D in (1, 3, 10)),
     ],
     hints=[
@@ -45,7 +45,7 @@ distance.mistake(
 def _near_duplicates(rng: Generator) -> Iterator[Case]:
     yield from pairs_of_clouds(rng)
     X = cloud(rng, 8, 3)
-    yield X, X.copy()
+    yield when("two points are equal", X, X.copy())
 
 
 @task(
@@ -84,7 +84,9 @@ for axis in (0, 1):
 def _queries(rng: Generator) -> Iterator[Case]:
     X = floats([0, 0], [4, 0], [0, 5])
     yield X, np.array([1, 0, 1]), floats([3, 1], [1, 1])
-    yield X, np.array([1, 0, 1]), floats([2, 0])  # a tie
+    yield when("two examples are equally near", X, np.array([1, 0, 1]), floats([2, 0]))
+    yield when("a query equals an example", X, np.array([7, 3, 5]), X[::-1].copy())
+    yield when("the distances are large", 1e6 * X, np.array([1, 0, 2]), floats([1e7, 0], [0, 2e7]))
     yield floats([3, 3], [5, 0]), np.array([1, 0]), floats([0, 0], [5, 1])
     for N, D in [(8, 2), (30, 2), (40, 5)]:
         yield *labeled(rng, N, D, 3), cloud(rng, 25, D)
@@ -140,6 +142,9 @@ one_nn.mistake(
 )
 
 
+FLAT = "a feature is constant"
+
+
 def _z(X: Floats, reference: Floats, ddof: int = 0) -> Floats:
     s = reference.std(axis=0, ddof=ddof)
     return (X - reference.mean(axis=0)) / np.where(s == 0, 1, s)
@@ -149,7 +154,9 @@ def _z(X: Floats, reference: Floats, ddof: int = 0) -> Floats:
     cases=lambda rng: [
         (floats([2, 10], [6, 30]), floats([4, 50], [8, 30])),
         *((cloud(rng, N, D) * 10, cloud(rng, 3, D)) for N, D in [(4, 1), (9, 4)]),
-        (floats([1, 7], [3, 7]), floats([2, 9])),
+        when(FLAT, floats([1, 7], [5, 7]), floats([2, 9])),
+        when(FLAT, floats([0, -3, 2], [0, -3, 8], [0, -3, 11]), cloud(rng, 2, 3)),
+        when("the numbers are tiny", cloud(rng, 5, 2) / 1000, cloud(rng, 1, 2) / 1000),
     ],
     hints=[
         "`X_train.mean(axis=0)` and `X_train.std(axis=0)` give one number for each feature.",
@@ -163,6 +170,10 @@ def standardize(X_train: Floats, X_test: Floats) -> tuple[Floats, Floats]:
     m, s = X_train.mean(axis=0), X_train.std(axis=0)
     s = np.where(s == 0, 1, s)  # a constant feature is left undivided
     return (X_train - m) / s, (X_test - m) / s
+
+
+def _spread(X: Floats) -> Floats:
+    return np.where(X.std(axis=0) == 0, 1, X.std(axis=0))
 
 
 def _unguarded(X: Floats, reference: Floats) -> Floats:
@@ -188,4 +199,18 @@ standardize.mistake(
 standardize.mistake(
     "Your spread divides by N − 1. The chapter's formula divides by N, as `np.std` does.",
     lambda train, test: (_z(train, train, ddof=1), _z(test, train, ddof=1)),
+)
+standardize.mistake(
+    "You divided by the variance. The spread is its square root, `np.std`.",
+    lambda train, test: tuple(_z(X, train) / _spread(train) for X in (train, test)),
+)
+standardize.mistake(
+    "One constant feature made you leave all of them undivided. Replace only the spreads of 0.",
+    lambda train, test: tuple(
+        _z(X, train) if train.std(axis=0).all() else X - train.mean(axis=0) for X in (train, test)
+    ),
+)
+standardize.mistake(
+    "A constant feature was set to 0. Divide it by 1, so that a test value can still differ.",
+    lambda train, test: tuple(_z(X, train) * (train.std(axis=0) > 0) for X in (train, test)),
 )

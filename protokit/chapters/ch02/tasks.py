@@ -9,16 +9,18 @@ from numpy.random import Generator
 import protokit as pk
 from protokit.core.validation import Floats, Ints
 from protokit.practice.samples import cloud, draw_values, floats, labeled, noisy_curve
-from protokit.practice.task import Case, task
+from protokit.practice.task import Case, task, when
 
 
 def _ballots(rng: Generator) -> Iterator[Case]:
     X, y = floats([1], [2], [4], [9], [10]), np.array([1, 0, 0, 1, 1])
     yield X, y, floats([0], [11]), 3
-    yield X, y, floats([0]), 2  # a tie
+    yield when("the vote is tied", X, y, floats([0]), 2)
+    yield when("a query equals an example", X, y, floats([1], [10]), 1)
+    yield when("all the examples vote", X, y, floats([3]), 5)
     yield floats([0], [1], [2], [9]), np.array([0, 2, 2, 1]), floats([0], [1.2]), 3
-    for N, k in [(12, 1), (20, 3), (40, 7)]:
-        yield *labeled(rng, N, 2, 3), cloud(rng, 30, 2), k
+    for N, k in [(12, 1), (20, 3), (40, 7), (30, 6)]:
+        yield *labeled(rng, N, 2 + k % 3, 3 + k % 2), cloud(rng, 30, 2 + k % 3), k
 
 
 def _neighbors(X: Floats, queries: Floats, k: int) -> Ints:
@@ -70,11 +72,17 @@ knn_vote.mistake(
 )
 
 
+MATCH = "a query equals a training example"
+
+
 def _targets(rng: Generator) -> Iterator[Case]:
     yield floats([1], [3], [9]), floats(8, 20, 50), floats([0], [8]), 2
     for N, k in [(10, 1), (25, 4)]:
         yield *noisy_curve(rng, N, 2), cloud(rng, 12, 2), k
-    yield floats([0], [0], [1]), floats(2, 4, 100), floats([0]), 3
+    yield when(MATCH, floats([0], [0], [1]), floats(2, 4, 100), floats([0]), 3)
+    yield when(MATCH, floats([0], [2], [5]), floats(2, 4, 90), floats([2], [0.5], [5]), 2)
+    yield when(MATCH, floats([1], [1], [1], [3]), floats(1, 2, 9, 50), floats([1], [2.5]), 4)
+    yield when("the distances are tiny", floats([0], [0.004]), floats(2, 40), floats([0.001]), 2)
 
 
 @task(
@@ -115,11 +123,15 @@ weighted_knn.mistake(
 )
 
 
+UNSORTED = "`ks` is not in rising order"
+
+
 def _train_and_validation(rng: Generator) -> Iterator[Case]:
     X, y = floats([0], [1], [2], [6], [7]), np.array([0, 1, 0, 1, 1])
     yield X, y, floats([0.9], [6.2], [2.2]), np.array([0, 1, 0]), [1, 3, 5]
     for N in (15, 41):
         yield *labeled(rng, N, 2), *labeled(rng, 20, 2), [1, 3, 7, 15]
+    yield when(UNSORTED, *labeled(rng, 20, 3), *labeled(rng, 9, 3), [9, 1, 5])
 
 
 @task(
@@ -160,6 +172,7 @@ def _left_out_errors(X: Floats, y: Ints, ks: list[int]) -> Floats:
     cases=lambda rng: [
         (floats([0], [1], [2.5], [4.5], [20], [21], [23]), np.array([0, 1, 0, 0, 1, 1, 1]), [1, 3]),
         *((*labeled(rng, N, 2), [1, 3, 5, 9, 15]) for N in (20, 25, 30, 40, 60)),
+        *(when(UNSORTED, *labeled(rng, N, 3), [7, 11, 3, 5]) for N in (16, 30)),
     ],
     hints=[
         "Each example is predicted from all the others. Compute all distances within `X` once.",
@@ -182,14 +195,18 @@ def leave_one_out_k(X: Floats, y: Ints, ks: list[int]) -> int:
 
 
 leave_one_out_k.mistake(
-    "You always choose k = 1, as happens when each example may vote for itself.",
-    lambda X, y, ks: ks[np.argmin(validation_errors(X, y, X, y, ks))],
-)
-leave_one_out_k.mistake(
     "This is the position of the best k in `ks`. Return the k itself.",
     lambda X, y, ks: np.argmin(_left_out_errors(X, y, ks)),
 )
 leave_one_out_k.mistake(
     "This is the k with the highest error. Choose the lowest.",
     lambda X, y, ks: ks[np.argmax(_left_out_errors(X, y, ks))],
+)
+leave_one_out_k.mistake(
+    "Each example votes for itself. Leave it out of its own neighbors.",
+    lambda X, y, ks: ks[np.argmin(validation_errors(X, y, X, y, ks))],
+)
+leave_one_out_k.mistake(
+    "Only k − 1 others vote. Once the example itself is dropped, k must remain.",
+    lambda X, y, ks: ks[np.argmin(_left_out_errors(X, y, [max(k - 1, 1) for k in ks]))],
 )

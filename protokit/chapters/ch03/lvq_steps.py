@@ -1,9 +1,13 @@
 """Watch LVQ pull and push prototypes, one example at a time."""
 
+from collections.abc import Callable
+from typing import Any
+
 import ipywidgets as widgets
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from protokit import datasets, plots
 from protokit.core.validation import Floats
@@ -19,6 +23,7 @@ MOST = 600
 class LVQStepsLab(Lab):
     """LVQ with a fixed learning rate, from three k-means prototypes for each class.
 
+    `update` puts your own function `(P, labels, x, label, rate) -> P` in charge.
     Settings: `data`, `rate`, `steps`.
     """
 
@@ -26,6 +31,10 @@ class LVQStepsLab(Lab):
         "Prototypes with their regions and the trails that they have left. A circle marks the "
         "next example, and an arrow shows how it will move its closest prototype."
     )
+
+    def __init__(self, update: Callable[..., ArrayLike] | None = None, **settings: Any) -> None:
+        self.rule = update or (lambda *arguments: lvq_step(*arguments)[0])
+        super().__init__(**settings)
 
     def make_controls(self) -> dict[str, widgets.Widget]:
         return {
@@ -45,9 +54,9 @@ class LVQStepsLab(Lab):
         """Return the prototypes before and after each step, and which one each step moved."""
         path, moved = [self.first], []
         for i in np.arange(steps) % len(self.X):
-            P, j = lvq_step(path[-1], self.labels, self.X[i], self.y[i], self["rate"])
-            path.append(P)
-            moved.append(j)
+            P, x = path[-1].copy(), self.X[i].copy()
+            moved.append(int(np.linalg.norm(P - x, axis=1).argmin()))
+            path.append(np.asarray(self.rule(P, self.labels.copy(), x, self.y[i], self["rate"])))
         return np.array(path), moved
 
     def backdrop(self) -> Figure:

@@ -1,6 +1,7 @@
 """Practice for chapter 03."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,13 @@ from numpy.random import Generator
 import protokit as pk
 from protokit.core.validation import Floats, Ints
 from protokit.practice.samples import cloud, draw_centers, floats, labeled
-from protokit.practice.task import Case, task
+from protokit.practice.task import Case, task, when
 
 
 @task(
     cases=lambda rng: [
         (floats([0, 0], [2, 4], [7, 2], [6, 6]), np.array([0, 0, 0, 1])),
-        *(labeled(rng, N, D, C) for N, D, C in [(9, 2, 3), (30, 5, 4)]),
+        *(labeled(rng, N, D, C) for N, D, C in [(9, 2, 3), (30, 5, 4), (6, 1, 2), (4, 3, 1)]),
     ],
     hints=[
         "`X[y == c]` holds the rows of class c.",
@@ -94,7 +95,9 @@ def _centers(rng: Generator) -> Iterator[Case]:
     for N, D, M in [(15, 2, 3), (40, 4, 4)]:
         cluster = cloud(rng, N, D)
         yield cluster, cluster[:M] + 0.1
-    yield X, floats([1, 0], [5, 1], [-9, 9])
+    empty = "a prototype gets no example"
+    yield when(empty, X, floats([1, 0], [5, 1], [-9, 9]))
+    yield when(empty, X, floats([-9, 9], [1, 0], [40, 3], [5, 1]))
 
 
 @task(
@@ -136,8 +139,10 @@ kmeans_step.mistake(
 def _lessons(rng: Generator) -> Iterator[Case]:
     for label in (0, 1):
         yield floats([0, 0], [10, 0]), np.array([0, 1]), floats(2, 4), label, 0.5
+    yield floats([3, 3], [5, 0], [-1, 4.5]), np.array([1, 0, 1]), floats(0, 0), 1, 0.25
     for label in (0, 1, 2):
         yield *labeled(rng, 6, 3, 3), cloud(rng, 3), label, 0.1
+        yield *labeled(rng, 12, 5, 3), cloud(rng, 5), label, 0.3
 
 
 @task(
@@ -170,3 +175,64 @@ lvq_step.mistake(
     "Every prototype moved. Only the nearest should.",
     lambda P, labels, x, label, rate: P + np.where(labels == label, rate, -rate)[:, None] * (x - P),
 )
+lvq_step.mistake(
+    "A prototype of the wrong class stays where it is. It should be pushed away.",
+    lambda P, labels, x, label, rate: lvq_step(
+        P, labels, x, label, rate * (labels[_closest(P, x)] == label)
+    ),
+)
+lvq_step.mistake(
+    "You moved the nearest prototype of the example's class. Take the nearest of all.",
+    lambda P, labels, x, label, rate: _moved(P, _closest(P, x, labels == label), x, rate),
+)
+
+
+def _closest(P: Floats, x: Floats, among: Any = True) -> int:
+    return int(np.where(among, np.linalg.norm(P - x, axis=1), np.inf).argmin())
+
+
+def _moved(P: Floats, j: int, x: Floats, rate: float) -> Floats:
+    return P + rate * (x - P) * (np.arange(len(P)) == j)[:, None]
+
+
+def _contests(rng: Generator) -> Iterator[Case]:
+    yield floats([0, 0], [3, 4], [20, 0]), np.array([0, 1, 1]), floats(3, 0), 1, 0.7
+    yield from _lessons(rng)
+
+
+@task(
+    cases=_contests,
+    hints=[
+        "Compute all the distances once. `np.where(labels == label, d, np.inf)` hides the "
+        "prototypes of other classes from `argmin`, and keeps the row numbers.",
+        "Find both prototypes and both distances before you move anything.",
+    ],
+    explanation="An example deep inside its own class has a share near 0, and hardly moves "
+    "anything. The work goes to the examples near the boundary or beyond it, as it will in an SVM.",
+    draw=lambda ax, moved, P, labels, x, *_: draw_centers(ax, moved, np.vstack([P, x])),
+)
+def lvq_pair_step(P: Floats, labels: Ints, x: Floats, label: int, rate: float) -> Floats:
+    d = np.linalg.norm(P - x, axis=1)
+    own = np.where(labels == label, d, np.inf).argmin()
+    rival = np.where(labels != label, d, np.inf).argmin()
+    step = rate * d[own] / (d[own] + d[rival])
+    moved = P.copy()
+    moved[own] += step * (x - P[own])
+    moved[rival] -= step * (x - P[rival])
+    return moved
+
+
+def _pair_moved(P: Floats, labels: Ints, x: Floats, label: int, rate: float, power: int) -> Floats:
+    pair = [_closest(P, x, among) for among in (labels == label, labels != label)]
+    near, far = np.linalg.norm(P[pair] - x, axis=1) ** power
+    step = rate * near / (near + far) if power else rate
+    return _moved(_moved(P, pair[0], x, step), pair[1], x, -step)
+
+
+for power, diagnosis in {
+    0: "Both prototypes take the full rate. Multiply it by the share s.",
+    2: "The share s was made from squared distances. It takes the distances themselves.",
+    -1: "The share s has the rival's distance on top. An easy example should get a small share.",
+}.items():
+    lvq_pair_step.mistake(diagnosis, partial(_pair_moved, power=power))
+lvq_pair_step.mistake("This is the last task's rule. Here two prototypes move.", lvq_step.solution)

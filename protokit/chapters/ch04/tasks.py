@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 import protokit as pk
 from protokit.core.validation import Floats
-from protokit.practice.samples import draw_matrix, floats, noisy_curve, pairs_of_clouds
+from protokit.practice.samples import cloud, draw_matrix, floats, noisy_curve, pairs_of_clouds
 from protokit.practice.task import Case, task
 
 
@@ -51,6 +51,7 @@ def _fits(rng: Generator) -> Iterator[Case]:
     for N, D, penalty in [(12, 1, 0.1), (30, 3, 2.0)]:
         X, y = noisy_curve(rng, N, D)
         yield X, y, X[:4], 1.5, penalty
+    yield *noisy_curve(rng, 4, 2), cloud(rng, 6, 2), 0.8, 0.003
 
 
 @task(
@@ -94,13 +95,18 @@ rbf_ridge.mistake(
 
 
 def _splits(rng: Generator) -> Iterator[Case]:
-    for N in (6, 10, 14, 30):
-        X, y = noisy_curve(rng, N)
-        yield X, y, *noisy_curve(rng, N), X.copy(), [0.02, 0.2, 0.7, 2.0, 9.0]
+    X, y = noisy_curve(rng, 6)
+    yield X, y, *noisy_curve(rng, 6), X.copy(), [0.02, 0.2, 0.7, 2.0, 9.0]
+    # On so fine a grid, another penalty or another measure of error leads to another σ.
+    fine = np.geomspace(0.1, 4, 25).round(3)
+    for N, D, M in [(10, 1, 6), (14, 2, 14), (25, 1, 8), (12, 3, 5)]:
+        data = *noisy_curve(rng, N, D), *noisy_curve(rng, N // 2 * 2, D)
+        yield *data, cloud(rng, M, D), rng.permutation(fine).tolist()
 
 
-def _errors(X: Floats, y: Floats, X_val: Floats, y_val: Floats, P: Floats, sigmas: list) -> Floats:
-    fits = [(sigma, *rbf_ridge(X, y, P, sigma, 0.01)) for sigma in sigmas]
+def _errors(case: Case, penalty: float = 0.01) -> Floats:
+    X, y, X_val, y_val, P, sigmas = case
+    fits = [(sigma, *rbf_ridge(X, y, P, sigma, penalty)) for sigma in sigmas]
     return np.array([np.mean((rbf_features(X_val, P, s) @ w + b - y_val) ** 2) for s, w, b in fits])
 
 
@@ -129,9 +135,29 @@ choose_sigma.mistake(
     lambda X, y, X_val, y_val, P, sigmas: choose_sigma(X, y, X, y, P, sigmas),
 )
 choose_sigma.mistake(
-    "This is the position of the best σ. Return σ itself.", lambda *case: _errors(*case).argmin()
+    "This is the position of the best σ. Return σ itself.", lambda *case: _errors(case).argmin()
 )
 choose_sigma.mistake(
     "This σ has the highest validation error. Choose the lowest.",
-    lambda *case: case[-1][_errors(*case).argmax()],
+    lambda *case: case[-1][_errors(case).argmax()],
 )
+choose_sigma.mistake(
+    "This is the lowest error. Return the σ that gives it.", lambda *case: _errors(case).min()
+)
+choose_sigma.mistake(
+    "You fitted on the validation rows too. Fit on `X` and `y` alone.",
+    lambda X, y, V, t, *rest: choose_sigma(np.vstack([X, V]), np.append(y, t), V, t, *rest),
+)
+choose_sigma.mistake(
+    "You fitted on the validation rows. Fit on `X` and `y`, and only score on those.",
+    lambda X, y, X_val, y_val, *rest: choose_sigma(X_val, y_val, X_val, y_val, *rest),
+)
+choose_sigma.mistake(
+    "You put the landmarks on the training rows. Use `P`.",
+    lambda X, y, X_val, y_val, P, sigmas: choose_sigma(X, y, X_val, y_val, X, sigmas),
+)
+for penalty in (0.001, 0.1):
+    choose_sigma.mistake(
+        "The penalty is not the statement's 0.01.",
+        lambda *case, penalty=penalty: case[-1][_errors(case, penalty).argmin()],
+    )

@@ -1,5 +1,7 @@
 """Lift two rings into three dimensions, and cut between them with a plane."""
 
+from typing import Any
+
 import ipywidgets as widgets
 import numpy as np
 from matplotlib.axes import Axes
@@ -77,6 +79,11 @@ class LiftLab(Lab):
 
     def handles(self) -> Floats:
         return self.grip[None]
+
+    def handle(self, event: dict[str, Any]) -> None:
+        if event["type"] == "key":  # or the grip would wander to the edge, and stop there
+            self.grip = np.zeros(2)
+        super().handle(event)
 
     def click(self, at: Floats) -> None:
         self.grip = at

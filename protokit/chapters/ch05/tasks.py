@@ -41,7 +41,7 @@ for factor, diagnosis in {
 
 def _weights(rng: Generator) -> Iterator[Case]:
     yield Polynomial(2, 0), floats([1, 0], [1, 2]), floats(3, -1), 0.5, floats([2, 1], [0, 1])
-    for kernel, N, M in [(RBF(1.5), 4, 1), (Linear(), 6, 9)]:
+    for kernel, N, M in [(RBF(1.5), 4, 1), (Linear(), 6, 9), (RBF(2.0), 3, 3)]:
         yield kernel, cloud(rng, N, 3), cloud(rng, N), -2.0, cloud(rng, M, 3)
 
 
@@ -75,7 +75,7 @@ kernel_predict.mistake(
 
 def _rounds(rng: Generator) -> Iterator[Case]:
     yield Linear(), floats([1], [3]), np.array([-1, 1]), 2
-    for kernel, N, passes in [(RBF(1.0), 6, 1), (Polynomial(2, 1), 14, 4)]:
+    for kernel, N, passes in [(RBF(1.0), 6, 1), (Polynomial(2, 1), 14, 4), (RBF(0.7), 20, 9)]:
         X, y = labeled(rng, N, 2)
         yield kernel, X, 2 * y - 1, passes
 
@@ -151,4 +151,49 @@ kernel_ridge.mistake(
 kernel_ridge.mistake(
     "The penalty was added to every entry of G. It belongs on the diagonal only.",
     lambda kernel, X, y, penalty: kernel_ridge(lambda A, B: kernel(A, B) + penalty, X, y, 0),
+)
+
+
+@task(
+    cases=lambda rng: [
+        (Linear(), floats([1], [2]), floats(10, 14), floats(1, 2), 1.0),
+        (RBF(1.0), *noisy_curve(rng, 5), floats(3, 1, 1, 2, 5), 0.1),
+        (Polynomial(2, 1), *noisy_curve(rng, 15, 3), rng.uniform(0.1, 4, 15).round(2), 3.0),
+    ],
+    hints=[
+        r"In kernel ridge, $\alpha_i$ is the residual $r_i$ divided by $\lambda$. What is it "
+        "for an example that counts twice, as if it stood in the table twice?",
+        r"The two copies' weights add up, so $\alpha_i = s_i r_i / \lambda$. Solve that for $r_i$, "
+        r"and put it into $G\alpha + b\mathbf{1} + r = y$.",
+        r"Only the diagonal of the last task's system changes.",
+    ],
+    explanation=r"The residual is $r_i = \lambda \alpha_i / s_i$, so $\lambda I$ becomes a "
+    "diagonal matrix. A trusted example has a smaller penalty, and the curve passes closer to it.",
+)
+def weighted_kernel_ridge(
+    kernel: Function, X: Floats, y: Floats, s: Floats, penalty: float
+) -> tuple[Floats, float]:
+    N = len(X)
+    A = np.ones((N + 1, N + 1))
+    A[:N, :N] = kernel(X, X) + np.diag(penalty / s)
+    A[N, N] = 0
+    solution = np.linalg.solve(A, np.append(y, 0))
+    return solution[:N], solution[N]
+
+
+for power, diagnosis in {
+    0: "The counts `s` play no part in your answer.",
+    -1: "You multiplied the penalty by s. An example that counts more must be held back less.",
+    2: "You used s². Each squared residual is multiplied by s once.",
+    0.5: "You used √s. Each squared residual is multiplied by s itself.",
+}.items():
+    weighted_kernel_ridge.mistake(
+        diagnosis,
+        lambda kernel, X, y, s, penalty, p=power: weighted_kernel_ridge(
+            kernel, X, y, s**p, penalty
+        ),
+    )
+weighted_kernel_ridge.mistake(
+    "You scaled the targets. An example that counts twice still has the same target.",
+    lambda kernel, X, y, s, penalty: kernel_ridge(kernel, X, s * y, penalty),
 )

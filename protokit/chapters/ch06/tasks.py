@@ -17,6 +17,7 @@ from protokit.practice.task import Case, task
         (floats(1, 2), floats(2, 3), 2, 1.0, 2.0),
         (floats(0, 0), floats(-1, -1), 3, 2.0, 1.0),
         *((cloud(rng, D), cloud(rng, D), 3, 0.5, 1.5) for D in (1, 4)),
+        (cloud(rng, 3), cloud(rng, 3), 4, 0.0, 3.0),
     ],
     hints=[
         "The first two need only `x @ z`. The third needs only the squared distance.",
@@ -47,7 +48,7 @@ for diagnosis, exponent in GAUSSIAN_SLIPS.items():
 
 
 @task(
-    cases=lambda rng: [(2.0,), (1.0,), (0.1,), (3.0,)],
+    cases=lambda rng: [(2.0,), (1.0,), (0.1,), (3.0,), (0.007,), (40.0,)],
     hints=[
         r"Both forms must have the same exponent: $-\gamma d^2 = -d^2 / 2\sigma^2$.",
         "Cancel $-d^2$ on both sides.",
@@ -72,7 +73,10 @@ def _pair_distances(X: Floats) -> Floats:
 
 
 @task(
-    cases=lambda rng: [(floats([0], [1], [7]),), *((cloud(rng, N, 3),) for N in (2, 5, 20))],
+    cases=lambda rng: [
+        (floats([0], [1], [7]),),
+        *((cloud(rng, N, 3),) for N in (2, 4, 5, 20)),
+    ],
     hints=[
         "The distance matrix holds each pair twice, and N zeros that are no pairs at all.",
         "`np.triu_indices(N, k=1)` picks the entries above the diagonal.",
@@ -100,8 +104,11 @@ median_heuristic.mistake(
 
 
 def _grids(rng: Generator) -> Iterator[Case]:
-    for N in (5, 8, 12, 20, 30):
-        yield *noisy_curve(rng, N), *noisy_curve(rng, N), [0.1, 0.5, 1.5, 5.0], [10.0, 0.3, 0.001]
+    yield *noisy_curve(rng, 5), *noisy_curve(rng, 5), [0.1, 0.5, 1.5, 5.0], [10.0, 0.3, 0.001]
+    for N, D in [(12, 1), (20, 2), (16, 1)]:
+        sigmas = rng.permutation([0.3, 0.45, 0.6, 0.8, 1.1, 1.5]).tolist()
+        penalties = rng.permutation([0.003, 0.03, 0.1, 0.3]).tolist()
+        yield *noisy_curve(rng, N, D), *noisy_curve(rng, N, D), sigmas, penalties
 
 
 @task(
@@ -126,7 +133,8 @@ def grid_search(
 
 
 grid_search.mistake(
-    "You chose by training error, which always wants the least smoothing.",
+    "You scored each model on the rows that it was fitted to, which always favors the least "
+    "smoothing. Fit on `X` and `y`, and score on `X_val` and `y_val`.",
     lambda X, y, X_val, y_val, *grid: grid_search(X, y, X, y, *grid),
 )
 grid_search.mistake(
@@ -136,3 +144,17 @@ grid_search.mistake(
     "You chose σ with the first λ, and then λ. Search all the pairs.",
     lambda *case: grid_search(*case[:4], [grid_search(*case[:5], case[5][:1])[0]], case[5]),
 )
+grid_search.mistake(
+    "You tried the two lists in step, as `zip` does. Try every σ with every λ.",
+    lambda *case: min(zip(*case[4:], strict=False), key=lambda pair: _error(case, *pair)),
+)
+grid_search.mistake(
+    "This is the last pair that was tried. Keep the best so far, with its error.",
+    lambda *case: (case[4][-1], case[5][-1]),
+)
+
+
+def _error(case: Case, sigma: float, penalty: float) -> float:
+    X, y, X_val, y_val = case[:4]
+    model = pk.KernelRidge(pk.kernels.RBF(sigma), penalty).fit(X, y)
+    return float(np.mean((model.predict(X_val) - y_val) ** 2))

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from protokit import plots
 from protokit.core.validation import Floats
-from protokit.kernels import KernelLike, as_kernel, check_gram, find_counterexample
+from protokit.kernels import Kernel, KernelLike, as_kernel, check_gram, find_counterexample
 from protokit.labs.base import Lab
 from protokit.labs.controls import menu
 
@@ -38,7 +38,7 @@ class OwnSimilarityLab(Lab):
     restart_on = backdrop_on = ("similarity",)
 
     def __init__(self, own: KernelLike | None = None, **settings: Any) -> None:
-        self.candidates = ({} if own is None else {"yours": own}) | CANDIDATES
+        self.candidates = ({} if own is None else {"yours": _like_numpy(own)}) | CANDIDATES
         super().__init__(**settings)
 
     def make_controls(self) -> dict[str, widgets.Widget]:
@@ -46,6 +46,12 @@ class OwnSimilarityLab(Lab):
 
     def start(self) -> None:
         self.kernel = as_kernel(self.candidates[self["similarity"]])
+        with np.errstate(all="ignore"):
+            if np.isinf(self.kernel.matrix(NEARBY, NEARBY).diagonal()).any():
+                raise ValueError(
+                    "Your function is infinite for two equal points, so it is not a kernel: "
+                    "K(x, x) is the squared length of φ(x), a finite number."
+                )
         self.search = find_counterexample(self.kernel)
         found = self.search.points
         self.X = (NEARBY if found is None else found).copy()
@@ -84,6 +90,18 @@ class OwnSimilarityLab(Lab):
 
     def move(self, index: int, to: Floats) -> None:
         self.X[index] = to
+
+
+def _like_numpy(own: KernelLike) -> KernelLike:
+    """`math.exp` raises an error where `np.exp` gives infinity, which the search passes over."""
+
+    def similarity(x: Floats, z: Floats) -> Any:
+        try:
+            return own(x, z)
+        except (OverflowError, ZeroDivisionError):
+            return np.inf
+
+    return own if isinstance(own, Kernel) or not callable(own) else similarity
 
 
 own_similarity = OwnSimilarityLab

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
+import protokit as pk
 from protokit.core.validation import Floats
 from protokit.practice.samples import cloud, draw_matrix, floats
-from protokit.practice.task import Case, Function, task
+from protokit.practice.task import Case, Function, task, when
 
 
 def quadratic(x: Floats, z: Floats) -> float:
@@ -27,7 +28,7 @@ def lopsided(x: Floats, z: Floats) -> float:
         (quadratic, floats([1, 0], [1, 2], [0, 3])),
         (gaussian, cloud(rng, 1, 2)),
         (gaussian, cloud(rng, 8, 2)),
-        (lopsided, floats([1], [2])),
+        when("the function is not symmetric", lopsided, floats([1], [2])),
     ],
     hints=[
         "`similarity` takes two single examples, so you need a loop over i and a loop over j.",
@@ -59,13 +60,19 @@ gram_matrix.mistake(
 
 
 def _matrices(rng: Generator) -> Iterator[Case]:
-    for G in ([[2, -1], [-1, 2]], [[1, 2], [2, 1]], [[1, 1], [1, 1]], [[2, 1], [0, 2]]):
-        yield (floats(*G),)
-    yield (1e-12 * floats([1, 2], [2, 1]),)
-    yield (np.outer([1.0, 2, 3], [1, 2, 3]),)
+    plain = [floats([2, -1], [-1, 2]), floats([1, 2], [2, 1]), floats([3]), floats([-2])]
+    plain += [-np.eye(2), np.diag([1.0, -1, -1]), floats([0, 0], [0, -1]), np.diag([1, -1e-4])]
+    plain.append(floats([1, 1, 0], [1, 1, 1], [0, 1, 1]))  # every pair of its points passes
+    lopsided = [floats([2, 1], [0, 2]), floats([2, 0], [1, 2]), floats([2, 1], [1.01, 2])]
     X = cloud(rng, 12, 2)
-    yield (X @ X.T,)
-    yield (1e12 * (X @ X.T),)
+    flat = [floats([1, 1], [1, 1]), np.outer([1.0, 2, 3], [1, 2, 3]), X @ X.T]
+    yield from ((G,) for G in plain)
+    yield from (when("the matrix is not symmetric", G) for G in lopsided)
+    yield from (when("an eigenvalue is 0", G) for G in flat)
+    yield when("the matrix is all zeros", np.zeros((2, 2)))
+    for scale in (1e-12, 1e12):
+        for G in [*plain[:2], lopsided[0], flat[-1]]:
+            yield when("the matrix is very large or very small", scale * G)
 
 
 @task(
@@ -92,6 +99,21 @@ for fixed, relative in [(0, 1e-10), (1e-9, 0), (0, 0)]:
         "You did not test symmetry.",
         lambda G, a=fixed, r=relative: np.linalg.eigvalsh(G).min() >= -a - r * np.abs(G).max(),
     )
+for slack in (0, 1e-10):
+    is_psd.mistake(
+        "You tested the determinant. Two negative eigenvalues make it positive: try −I.",
+        lambda G, slack=slack: (
+            np.array_equal(G, G.T) and np.linalg.det(G / (np.abs(G).max() or 1)) >= -slack
+        ),
+    )
+is_psd.mistake(
+    "An eigenvalue of 0 is allowed: that is the semi in semi-definite.",
+    lambda G: is_psd(G) and np.linalg.eigvalsh(G).min() > 1e-10 * np.abs(G).max(),
+)
+is_psd.mistake(
+    "`np.allclose` has a fixed tolerance, so it finds any tiny matrix symmetric. Scale G first.",
+    lambda G: np.allclose(G, G.T) and is_psd(np.tril(G) + np.tril(G, -1).T),
+)
 is_psd.mistake(
     "You allow nothing for rounding, which turns eigenvalues of 0 into tiny negative ones.",
     lambda G: is_psd((G + G.T) / 2) and np.linalg.eigvalsh(G).min() >= 0 and np.allclose(G, G.T),
@@ -115,6 +137,7 @@ def box_window(x: Floats, z: Floats) -> float:
         (box_window, floats([0], [0.8], [1.6])),
         (sigmoid, floats([1], [2])),
         (sigmoid, cloud(rng, 9, 2)),
+        (box_window, floats([5], [0], [0.7], [1.4], [2.1])),
     ],
     hints=[
         r"If $Gv = \lambda v$, then $v^\top G v = \lambda \|v\|^2$.",
@@ -147,9 +170,10 @@ counterexample.mistake(
 @task(
     cases=lambda rng: [
         (floats([5, 2, 0], [2, 3, 1], [0, 1, 4]),),
-        (np.outer([1.0, 2, 3], [1, 2, 3]),),
+        when("an eigenvalue is 0", np.outer([1.0, 2, 3], [1, 2, 3])),
         (gram_matrix(gaussian, cloud(rng, 5, 2)),),
-        (gram_matrix(quadratic, cloud(rng, 10, 1)),),
+        when("an eigenvalue is 0", gram_matrix(quadratic, cloud(rng, 10, 1))),
+        when("an eigenvalue is repeated", floats([2, 1, 1], [1, 2, 1], [1, 1, 2])),
     ],
     hints=[
         r"`eigh` gives $G = V \Lambda V^\top$. Split $\Lambda$ evenly between the two sides.",
@@ -180,4 +204,37 @@ features_from_gram.mistake(
 features_from_gram.mistake(
     "This is the transpose. Each row must hold the features of one example.",
     lambda G: features_from_gram(G).T,
+)
+
+
+@task(
+    cases=lambda rng: [
+        (floats([0, 3, 4], [3, 0, 5], [4, 5, 0]),),
+        *((pk.pairwise_distances(cloud(rng, N, D)),) for N, D in [(2, 1), (5, 4), (9, 3)]),
+    ],
+    hints=[
+        r"Moving all the points changes no distance, so you may put the first one at the origin. "
+        r"Then $\|x^{(i)}\|$ is $d_{i1}$.",
+        r"Multiply out $d_{ij}^2 = \|x^{(i)} - x^{(j)}\|^2$, and solve it for the dot product.",
+        "Those dot products are a Gram matrix, and your last task gives its features.",
+    ],
+    explanation=r"With that origin, $G_{ij} = (d_{i1}^2 + d_{j1}^2 - d_{ij}^2)/2$. "
+    "So distances and dot products carry the same information. With the origin at the mean, this "
+    "is known as classical multidimensional scaling.",
+    accept=lambda X, d: np.allclose(np.linalg.norm(X[:, None] - X, axis=2), d, atol=1e-5),
+    any_width=True,
+)
+def points_from_distances(d: Floats) -> Floats:
+    squared = d**2
+    G = (squared[:, [0]] + squared[0] - squared) / 2  # with the first point at the origin
+    return features_from_gram(G)
+
+
+points_from_distances.mistake(
+    "You took the distances for a Gram matrix. Turn them into dot products first.",
+    features_from_gram.solution,
+)
+points_from_distances.mistake(
+    "The distances must be squared before they are combined.",
+    lambda d: points_from_distances(np.sqrt(d)),
 )

@@ -1,9 +1,13 @@
 """Drag examples, and see which of them hold the margin in place."""
 
+from collections.abc import Callable
+from typing import Any
+
 import ipywidgets as widgets
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from protokit import datasets, plots
 from protokit.core.validation import Floats
@@ -16,6 +20,7 @@ from protokit.models.svm import SVM
 class MarginLab(Lab):
     """A linear SVM on sixteen points.
 
+    `solver` puts your own function `(G, y, C) -> alpha` in charge, for targets y of ±1.
     Settings: `C`.
     """
 
@@ -24,6 +29,23 @@ class MarginLab(Lab):
         "vectors are drawn large."
     )
     pointer = "Drag any example."
+
+    def __init__(self, solver: Callable[..., ArrayLike] | None = None, **settings: Any) -> None:
+        self.solver = solver
+        super().__init__(**settings)
+
+    def fit(self) -> tuple[Floats, float]:
+        """Return each example's α, and b."""
+        X, y = self.X, 2 * self.y - 1
+        if self.solver is None:
+            model, alpha = SVM(Linear(), self["C"]).fit(X, y), np.zeros(len(X))
+            alpha[model.support_] = model.dual_coef_
+            return alpha, float(model.intercept_)
+        alpha = np.asarray(self.solver(X @ X.T, y.copy(), self["C"]), dtype=float)
+        # The best b puts some example on its margin. If several do as well, take their middle.
+        choices = y - X @ (alpha @ X)
+        losses = np.maximum(0, y * (choices - choices[:, None])).sum(axis=1)
+        return alpha, float(choices[np.isclose(losses, losses.min())].mean())
 
     def make_controls(self) -> dict[str, widgets.Widget]:
         return {"C": log_slider("C", 100, 0.01, 100)}
@@ -42,15 +64,16 @@ class MarginLab(Lab):
 
     def draw(self, *axes: Axes) -> str:
         (ax,) = axes
-        model = SVM(Linear(), self["C"]).fit(self.X, self.y)
-        length = float(np.linalg.norm(model.dual_coef_ @ model.support_vectors_))
-        plots.regions(ax, model.predict, self.y, detail=50)
-        plots.level(ax, model.decision_function, [-1, 1], detail=5, linestyle="--")
+        alpha, b = self.fit()
+        w, support = alpha @ self.X, np.abs(alpha) > 1e-9
+        length = float(np.linalg.norm(w))
+        plots.regions(ax, lambda X: (X @ w + b > 0).astype(int), self.y, detail=50)
+        plots.level(ax, lambda X: X @ w + b, [-1, 1], detail=5, linestyle="--")
         plots.points(ax, self.X, self.y, markersize=6)
-        plots.prototypes(ax, model.support_vectors_, model.support_labels_)
-        inside = np.sum((2 * self.y - 1) * model.decision_function(self.X) < 0.99)
+        plots.prototypes(ax, self.X[support], self.y[support])
+        inside = np.sum((2 * self.y - 1) * (self.X @ w + b) < 0.99)
         return (
-            f"Margin 1/‖w‖ = {1 / max(length, 1e-6):.2f}.\n{len(model.support_)} support vectors, "
+            f"Margin 1/‖w‖ = {1 / max(length, 1e-6):.2f}.\n{support.sum()} support vectors, "
             f"of which {inside} violate the margin."
         )
 

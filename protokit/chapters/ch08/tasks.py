@@ -8,13 +8,14 @@ from numpy.random import Generator
 from protokit.core.validation import Floats, Ints
 from protokit.kernels import RBF, Linear
 from protokit.practice.samples import cloud, draw_values, floats, labeled
-from protokit.practice.task import Case, Function, task
+from protokit.practice.task import Case, Function, task, when
 
 
 def _lines(rng: Generator) -> Iterator[Case]:
     X, y = floats([3, 1], [1, 3], [-1, -1]), np.array([1, 1, -1])
     yield floats(3, 4), -3.0, X, y
     yield floats(0.6, 0.2), -1.7, X, y
+    yield floats(-1, 2), 0.5, floats([0, 3], [4, 0]), np.array([1, -1])
     for N, D in [(6, 2), (20, 4)]:
         X, y = labeled(rng, N, D)
         yield cloud(rng, D), -0.5, X, 2 * y - 1
@@ -52,7 +53,7 @@ margin.mistake(
 
 
 @task(
-    cases=lambda rng: [(*case, C) for case, C in zip(_lines(rng), [2, 10, 0.5, 3], strict=True)],
+    cases=lambda rng: [(*case, C) for case, C in zip(_lines(rng), [2, 10, 4, 0.5, 3], strict=True)],
     hints=[
         "`1 - y * (X @ w + b)` says how far each example falls short of a score of 1.",
         "`np.maximum(0, …)` works entry by entry. `np.max` does something else.",
@@ -87,6 +88,7 @@ def _duals(rng: Generator) -> Iterator[Case]:
     yield Linear(), X, y, floats(0.5, 0.5, 0), -2.0, floats([1], [4])
     X, y = labeled(rng, 12, 2)
     yield RBF(1.5), X, 2 * y - 1, np.maximum(0, cloud(rng, 12)), 0.3, cloud(rng, 8, 2)
+    yield when("a weight is tiny", Linear(), X, 2 * y - 1, rng.uniform(0, 1e-3, 12), -0.1, 9 * X)
 
 
 @task(
@@ -127,6 +129,10 @@ def _pairs(rng: Generator) -> Iterator[Case]:
     y = np.array([1, -1, 1, -1, 1, -1])
     for i, j in [(0, 1), (0, 2), (3, 1), (5, 4), (4, 0), (1, 5)]:
         yield RBF(2.0)(cloud(rng, 6, 2)), y, floats(0.9, -0.2, 0.1, -0.5, 0.3, -0.6), i, j, 1.0
+    for C in (0.4, 2.5):  # Each of the four limits binds in some of these.
+        for _ in range(5):
+            alpha = (C * rng.uniform(size=3)).round(2).repeat(2) * y
+            yield RBF(2.0)(cloud(rng, 6, 2)), y, alpha, *rng.permutation(6)[:2].tolist(), C
 
 
 @task(
@@ -163,4 +169,10 @@ pair_update.mistake("The step is not clipped, so a weight leaves its allowed ran
 pair_update.mistake(
     "You clipped each weight separately, so they no longer sum to 0. Clip the step t.",
     lambda G, y, alpha, i, j, C: y * np.clip(y * _unclipped(G, y, alpha, i, j, C), 0, C),
+)
+pair_update.mistake(
+    "The step is never negative. If the bottom lies the other way, go that way.",
+    lambda G, y, alpha, i, j, C: (
+        new if (new := pair_update(G, y, alpha, i, j, C))[i] > alpha[i] else alpha
+    ),
 )

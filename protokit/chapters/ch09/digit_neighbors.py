@@ -1,5 +1,8 @@
 """One digit's nearest neighbors under four distances, before and after it is moved."""
 
+from collections.abc import Callable
+from typing import Any
+
 import ipywidgets as widgets
 import numpy as np
 from matplotlib.axes import Axes
@@ -26,13 +29,20 @@ ACROSS, DOWN = 14, 10  # pixels from one neighbor to the next
 class DigitNeighborsLab(Lab):
     """The six nearest of 1,000 stored digits, for a query that is not among them.
 
+    `distance` adds a row for your own function `(A, B) -> number` of two 8 × 8 images.
     Settings: `digit` (which query), `move` (by one pixel), `ink` (a factor on every pixel).
     """
 
     alt = (
-        "A query digit, and for each of four distances a row of its six nearest stored digits "
+        "A query digit, and for each distance a row of its six nearest stored digits "
         "with their labels. Wrong labels are in brackets."
     )
+
+    def __init__(self, distance: Callable[..., float] | None = None, **settings: Any) -> None:
+        self.metrics = dict(METRICS)
+        if distance:
+            self.metrics["yours"] = lambda x, z: distance(x.reshape(8, 8), z.reshape(8, 8))
+        super().__init__(**settings)
 
     def make_controls(self) -> dict[str, widgets.Widget]:
         return {
@@ -49,9 +59,11 @@ class DigitNeighborsLab(Lab):
     def backdrop(self) -> Figure:
         fig, (query, table) = plots.figure(2, height=2.9, width_ratios=[1, 5])
         plots.image(query, np.zeros(64), "query")
-        table.set(xlim=(-1, K * ACROSS - 1), ylim=(len(METRICS) * DOWN - 1, -1), aspect="equal")
+        table.set(
+            xlim=(-1, K * ACROSS - 1), ylim=(len(self.metrics) * DOWN - 1, -1), aspect="equal"
+        )
         table.set_xticks(ACROSS * np.arange(K) + 4, [str(rank + 1) for rank in range(K)])
-        table.set_yticks(DOWN * np.arange(len(METRICS)) + 4, list(METRICS))
+        table.set_yticks(DOWN * np.arange(len(self.metrics)) + 4, list(self.metrics))
         table.set(xlabel="neighbor, the nearest first", ylabel="distance")
         return fig
 
@@ -59,8 +71,8 @@ class DigitNeighborsLab(Lab):
         (query, table), i = axes, STORED + self["digit"]
         x = self["ink"] * shift(self.X[i].reshape(8, 8), MOVES[self["move"]], order=0)
         query.imshow(x, cmap="gray_r", vmin=0, vmax=16)
-        sheet, verdicts = np.zeros((len(METRICS) * DOWN, K * ACROSS)), []
-        for row, (name, metric) in enumerate(METRICS.items()):
+        sheet, verdicts = np.zeros((len(self.metrics) * DOWN, K * ACROSS)), []
+        for row, (name, metric) in enumerate(self.metrics.items()):
             [neighbors] = nearest(self.X[:STORED], [x.ravel()], K, metric)[1]
             for rank, j in enumerate(neighbors):
                 top, left, wrong = row * DOWN, rank * ACROSS, self.y[j] != self.y[i]

@@ -9,7 +9,7 @@ from numpy.random import Generator
 import protokit as pk
 from protokit.core.validation import Floats, Ints
 from protokit.practice.samples import cloud, floats, labeled
-from protokit.practice.task import Case, task
+from protokit.practice.task import Case, task, when
 
 
 @task(
@@ -44,7 +44,11 @@ mahalanobis.mistake(
 def _images(rng: Generator) -> Iterator[Case]:
     yield floats([0, 0, 0], [0, 0, 0], [0, 0, 5]), floats([0, 0, 0], [0, 3, 0], [0, 0, 0])
     yield floats([4, 0, 0], [0, 0, 0], [0, 0, 0]), floats([0, 0, 4], [0, 0, 0], [0, 0, 0])
-    for shape in [(4, 4), (3, 5), (8, 8)]:
+    for r, c in np.ndindex(3, 3):  # each shift in turn is the best
+        B = rng.integers(0, 9, (4, 5)).astype(float)
+        yield np.pad(B, 1)[r : r + 4, c : c + 5] + rng.integers(2, size=B.shape), B
+    yield when("the images are two pixels apart", np.diag([6.0, 0, 0]), np.diag([0, 0, 6.0]))
+    for shape in [(4, 4), (5, 3), (8, 8)]:
         A, B = rng.integers(0, 9, (2, *shape)).astype(float)
         yield A, B
         yield A, A.copy()
@@ -80,7 +84,9 @@ shift_distance.mistake("No shift was tried.", lambda A, B: np.linalg.norm(A - B)
 @task(
     cases=lambda rng: [
         ("AAAC", "CAAC", 2),
-        ("AC", "ACGT", 3),
+        when("a string is no longer than a piece", "AC", "ACGT", 3),
+        when("a string is no longer than a piece", "TACG", "ACG", 3),
+        when("a string is no longer than a piece", "ACGTA", "A", 4),
         ("GATTACA", "TTATTAC", 3),
         *(
             ("".join(s), "".join(t), n)

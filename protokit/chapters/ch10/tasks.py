@@ -7,13 +7,14 @@ import numpy as np
 from numpy.random import Generator
 
 from protokit.core.validation import Floats
-from protokit.kernels import RBF
-from protokit.practice.samples import cloud, draw_matrix, floats
-from protokit.practice.task import Case, Function, task
+from protokit.kernels import RBF, Linear, Polynomial
+from protokit.models.linear import LinearRegressor
+from protokit.practice.samples import cloud, draw_matrix, floats, noisy_curve
+from protokit.practice.task import Case, Function, task, when
 
 
 @task(
-    cases=lambda rng: [(10_000,), (50_000,), (1_000_000,), (2_000,)],
+    cases=lambda rng: [(10_000,), (50_000,), (1_000_000,), (2_000,), (12_345,)],
     hints=["The matrix has N rows and N columns.", "Each entry takes 8 bytes, and a GB is 10⁹."],
     explanation="Ten times the rows need a hundred times the memory. The number of features "
     "plays no part.",
@@ -62,7 +63,9 @@ fourier_features.mistake(
 
 def _timings(rng: Generator) -> Iterator[Case]:
     yield floats(100, 200, 300), floats(3, 5, 7), 12.515
-    yield floats(100, 200, 300), floats(3, 5, 7), 0.49
+    yield when(
+        "the overhead alone is over the budget", floats(100, 200, 300), floats(3, 5, 7), 0.49
+    )
     for budget in (4.0, 25.0, 60.0):
         sizes = floats(50, 100, 200, 400, 800)
         yield sizes, (2 + 0.013 * sizes + rng.normal(0, 0.2, 5)).round(2), budget
@@ -114,7 +117,9 @@ def _landmarks(rng: Generator) -> Iterator[Case]:
     X = floats([0], [1], [3])
     yield RBF(1.0), X, X[:2].copy()
     yield RBF(1.5), cloud(rng, 10, 3), cloud(rng, 4, 3)
-    yield RBF(1.0), X, floats([0], [0], [0], [1], [1], [1], [1])
+    yield when("a landmark is repeated", RBF(1.0), X, floats([0], [0], [0], [1], [1], [1], [1]))
+    yield when("two landmarks are close", RBF(1.0), X, floats([0], [0.02], [2]))
+    yield Polynomial(2, 1), cloud(rng, 5, 2), cloud(rng, 3, 2)
 
 
 def _approximates(Z: Floats, kernel: Function, X: Floats, P: Floats) -> bool:
@@ -162,4 +167,44 @@ nystrom_features.mistake(
 nystrom_features.mistake(
     "`** -0.5` works entry by entry. The root of a matrix comes from its eigenvalues.",
     lambda kernel, X, P: kernel(X, P) @ kernel(P, P) ** -0.5,
+)
+
+
+def _small_models(rng: Generator) -> Iterator[Case]:
+    yield Linear(), floats([0], [2]), floats(1, 5), floats([2]), 2.0
+    for kernel, N, D, M in [(RBF(1.5), 12, 2, 3), (Polynomial(2, 1), 30, 3, 5)]:
+        yield kernel, *noisy_curve(rng, N, D), cloud(rng, M, D), 0.5
+
+
+@task(
+    cases=_small_models,
+    hints=[
+        r"Ridge on $Z = K_{NM} K_{MM}^{-1/2}$ gives $w$ and $b$. Center first, as in chapter 00.",
+        r"The predictions $Zw$ are $K_{NM}$ times something. That something is $\alpha$.",
+    ],
+    explanation=r"With $\alpha = K_{MM}^{-1/2} w$, the penalty $\|w\|^2$ is "
+    r"$\alpha^\top K_{MM} \alpha$, so one can solve for $\alpha$ at once. The features were "
+    r"scaffolding: a prediction costs $M$ kernel values, and no matrix product.",
+)
+def landmark_weights(
+    kernel: Function, X: Floats, y: Floats, P: Floats, penalty: float
+) -> tuple[Floats, float]:
+    K = kernel(X, P)
+    K_c = K - K.mean(axis=0)
+    alpha = np.linalg.solve(K_c.T @ K_c + penalty * kernel(P, P), K_c.T @ y)
+    return alpha, y.mean() - K.mean(axis=0) @ alpha
+
+
+def _ridge(Z: Floats, y: Floats, penalty: float) -> Case:
+    model = LinearRegressor(penalty).fit(Z, y)
+    return model.coef_, model.intercept_
+
+
+landmark_weights.mistake(
+    "These are the weights w of the features. Turn them into weights of the kernel values.",
+    lambda kernel, X, y, P, penalty: _ridge(nystrom_features(kernel, X, P), y, penalty),
+)
+landmark_weights.mistake(
+    "This is chapter 04's network, which penalizes ‖α‖². Here the penalty is on ‖w‖².",
+    lambda kernel, X, y, P, penalty: _ridge(kernel(X, P), y, penalty),
 )

@@ -1,0 +1,148 @@
+"""Saying why an attempt fails: a usual mistake, a small slip, or how its results differ."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from protokit.core.validation import Floats
+from protokit.practice.slips import slips
+from protokit.practice.task import Function, Task
+from protokit.practice.trial import Trial, find_fault, find_wrong_form, run, same
+
+CONSTANT = "Your function gives the same answer whatever its input. Use the arguments."
+#: What the wanted result can be turned into, by what.
+CHANGES: dict[str, Callable[[Floats], Floats]] = {
+    "has the wrong sign": np.negative,
+    "is the transpose of the wanted one: rows and columns are swapped": np.transpose,
+    "is in reverse order": np.flipud,
+    "is the square of the wanted one": np.square,
+    "is the square root of the wanted one": lambda wanted: np.sqrt(np.abs(wanted)),
+    "has lost its sign": np.abs,
+    "is rounded to whole numbers, perhaps by an array of integers": np.trunc,
+}
+
+
+def diagnose(task: Task, trials: list[Trial], failures: list[Trial], shown: Trial) -> str:
+    """Explain the failure that is shown, as exactly as the evidence allows."""
+    exact, likely = _match(task, task.mistakes, trials, failures, shown)
+    if exact or is_constant(trials):
+        return exact or CONSTANT
+    generic = ((words, function) for words, _, function in slips(task.solution))
+    if slip := _match(task, generic, trials, failures, shown)[0]:
+        return f"It behaves like a right answer with one slip: {slip}."
+    if likely:
+        return likely
+    notes = {getattr(trial.case, "note", "") for trial in failures}
+    only = f"It is right except when {notes.pop()}." if len(notes) == 1 and all(notes) else ""
+    fault = find_fault(task, shown)
+    difference = _difference(task, failures)
+    return f"{difference or fault} {only}".strip()
+
+
+def _match(
+    task: Task,
+    mistakes: Iterable[tuple[str, Function]],
+    trials: list[Trial],
+    failures: list[Trial],
+    shown: Trial,
+) -> tuple[str, str]:
+    """Return the first mistake that explains every failure, and the best that explains some."""
+    likely, failed = {"": 0.0}, {id(trial) for trial in failures}
+    for diagnosis, behavior in mistakes:
+        twin = run(task, behavior, shown.case)
+        if not (_alike(shown, twin) and find_fault(task, twin)):
+            continue
+        twins = [(trial, run(task, behavior, trial.case)) for trial in trials]
+        wrong = [(a, b) for a, b in twins if id(a) in failed or find_fault(task, b)]
+        # Crashing alike is no evidence, since many different slips crash.
+        matches = [trial for trial, twin in wrong if _alike(trial, twin) and trial.error is None]
+        if matches and all(_alike(*pair) for pair in wrong):
+            return diagnosis, ""
+        # An attempt with two faults agrees with this mistake on some inputs only.
+        share = len(matches) / len(wrong)
+        telling = any(_beyond_chance(trial.result) for trial in matches)
+        if shown.error is None and (telling or (len(matches) >= 3 and share >= 0.6)):
+            likely[diagnosis] = max(share, likely.get(diagnosis, 0))
+    return "", max(likely, key=lambda diagnosis: likely[diagnosis])
+
+
+def _difference(task: Task, failures: list[Trial]) -> str:
+    """Describe what all the wrong results have in common, if anything."""
+    pairs = [(trial.result, task.wanted(trial.case)) for trial in failures]
+    if not isinstance(pairs[0][1], tuple):
+        return _describe("The result", pairs, exact=not task.accept)
+    if all(isinstance(mine, tuple | list) and same(mine[::-1], wanted) for mine, wanted in pairs):
+        return "The results are right, but swapped. Return them in the statement's order."
+    if task.accept or any(find_wrong_form(*pair) for pair in pairs):
+        return ""
+    parts = [[(mine[i], wanted[i]) for mine, wanted in pairs] for i in range(len(pairs[0][1]))]
+    wrong = [i for i, part in enumerate(parts) if not all(same(*pair) for pair in part)]
+    sentences = [_describe(f"Part {i + 1} of the result", parts[i]) for i in wrong]
+    if len(wrong) == 1:
+        sentences.insert(0, f"Only part {wrong[0] + 1} of the result is wrong.")
+    return " ".join(filter(None, sentences))
+
+
+def _describe(what: str, results: list[tuple[Any, Any]], exact: bool = True) -> str:
+    """Compare arrays. Unless `exact`, the wanted one is just one of many right answers."""
+    if any(
+        find_wrong_form(a, b) and (np.ndim(b) < 2 or find_wrong_form(a, b.T)) for a, b in results
+    ):
+        return ""
+    pairs = [(np.atleast_1d(mine) * 1.0, np.atleast_1d(wanted) * 1.0) for mine, wanted in results]
+    # A few small whole numbers can be related in any way by chance.
+    if any(_beyond_chance(wanted) for _, wanted in pairs):
+        for words, change in CHANGES.items():
+            if all(same(mine, change(wanted)) for mine, wanted in pairs):
+                return f"{what} {words}."
+    if any(mine.shape != wanted.shape for mine, wanted in pairs):
+        return ""
+    mine, wanted = (np.concatenate([pair[i].ravel() for pair in pairs]) for i in (0, 1))
+    if len(set(wanted)) > 2:
+        factor, offset = mine @ wanted / (wanted @ wanted), np.mean(mine - wanted)
+        if factor and same(mine / factor, wanted):
+            return f"{what} is always {factor:.4g} times the wanted one."
+        if same(mine - offset, wanted):
+            return f"{what} is always too {'high' if offset > 0 else 'low'} by {abs(offset):.4g}."
+    if not exact or not (large := [pair for pair in pairs if len(set(pair[1].flat)) > 2]):
+        return ""
+    if all(same(a * (b.ravel() @ b.ravel()), b * (a.ravel() @ b.ravel())) for a, b in large):
+        return f"{what} is in the right proportions, but its scale is off by an amount that varies."
+    if all(same(a - a.mean(), b - b.mean()) for a, b in large):
+        return f"{what} is shifted: all its numbers are off by the same amount."
+    for axis, line in [(0, "column"), (1, "row")]:
+        wrong = [~np.isclose(a, b).all(axis) for a, b in large if a.ndim == 2 and min(a.shape) > 1]
+        if wrong and all(lines.sum() == 1 for lines in wrong):
+            return f"{what} is wrong in only one {line}."
+    return ""
+
+
+def is_constant(trials: list[Trial]) -> bool:
+    """Is every answer the same, or made of one and the same number?"""
+    answers = [_numbers(trial.result) for trial in trials]
+    if not all(len(answer) and np.isfinite(answer).all() for answer in answers):
+        return False
+    return len(set(np.concatenate(answers))) == 1 or all(same(a, answers[0]) for a in answers)
+
+
+def _alike(trial: Trial, twin: Trial) -> bool:
+    if trial.error is None and twin.error is None:
+        return same(trial.result, twin.result)
+    return type(trial.error) is type(twin.error)
+
+
+def _beyond_chance(result: Any) -> bool:
+    """A label or a chosen setting can agree by luck. Many values, or long decimals, do not."""
+    values = _numbers(result)
+    values = values[np.isfinite(values)]
+    return len(values) >= 10 or bool(np.any(np.abs(values - values.round(3)) > 1e-9))
+
+
+def _numbers(result: Any) -> Floats:
+    """Return the numbers in a result, in one row."""
+    parts = result if isinstance(result, tuple) else [result]
+    try:
+        return np.concatenate([np.ravel(np.real(part)).astype(float) for part in parts])
+    except (ValueError, TypeError, OverflowError):
+        return np.empty(0)
