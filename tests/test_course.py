@@ -7,7 +7,9 @@ import time
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
+import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from protokit.chapters import course
 from protokit.cli import lab, main
@@ -40,14 +42,66 @@ def test_work_survives_a_new_release(source, tmp_path, capsys):
     folder, name = tmp_path / "my work", "notebooks/c.ipynb"
     course.copy_course(folder)
     (folder / name).write_text("my notes")
-    assert course.copy_course(folder) == ([], [])
+    assert course.copy_course(folder) == {}
     (source / name).write_text("second release")
     main(["lab", "--copy-only", "my work"])
     assert f"{name}\nTo get the new version" in capsys.readouterr().out
     assert (folder / name).read_text() == "my notes"
     (folder / name).rename(folder / "old.ipynb")
-    assert course.copy_course(folder) == ([name], [])
+    assert course.copy_course(folder) == {name: "copied"}
     assert (folder / name).read_text() == "second release"
+
+
+def write(path, text, ran=False):
+    """Save a notebook, given as "id=source id=source …"."""
+    cells = [new_code_cell(c.split("=")[1], id=c.split("=")[0]) for c in text.split()]
+    for cell in cells if ran else []:
+        cell.update(execution_count=1, outputs=[new_output("stream", text="ran")])
+        cell.metadata["trusted"] = True
+    nbformat.write(new_notebook(cells=cells), path)
+
+
+@pytest.mark.parametrize(
+    ("mine", "result", "outcome"),
+    [
+        ("a=1 b=1 c=1 d=1", "a=1 new=1 b=2 d=1", "updated"),
+        ("a=9 b=1 c=1 d=1", "a=9 new=1 b=2 d=1", "updated"),
+        ("a=1 b=9 c=1 d=1", "a=1 new=1 b=9 d=1", "merged"),
+        ("a=1 b=1 c=9 d=1", "a=1 new=1 b=2 c=9 d=1", "updated"),
+        ("x=9 a=1 b=1 c=1 y=9 z=9", "x=9 a=1 new=1 b=2 y=9 z=9", "updated"),
+        ("b=1 a=1 c=1 d=1", "b=1 a=1 c=1 d=1", "kept"),
+        ("p=1 q=1", "p=1 q=1", "kept"),
+    ],
+)
+def test_an_update_replaces_what_was_not_edited(source, tmp_path, mine, result, outcome):
+    folder, name = tmp_path / "mine", "notebooks/c.ipynb"
+    write(source / name, "a=1 b=1 c=1 d=1")
+    course.copy_course(folder)
+    write(folder / name, mine, ran=True)
+    write(source / name, "a=1 new=1 b=2 d=1")
+    assert course.copy_course(folder) == {name: outcome}
+    assert course.copy_course(folder) == ({name: "kept"} if outcome == "kept" else {})
+    cells = nbformat.read(folder / name, 4).cells
+    assert " ".join(f"{cell.id}={cell.source}" for cell in cells) == result
+    assert all(bool(c.outputs) == (f"{c.id}={c.source}" in mine.split()) for c in cells)
+
+
+def test_a_killed_copy_leaves_each_file_whole_or_absent(source, tmp_path):
+    code = (
+        "import os, sys, pathlib; from protokit.chapters import course; "
+        "course.SOURCE = pathlib.Path(sys.argv[1]); os.fsync = lambda _: os._exit(9); "
+        "course.copy_course(pathlib.Path('mine'))"
+    )
+    assert subprocess.run([sys.executable, "-c", code, source]).returncode == 9
+    assert not list(tmp_path.glob("mine/**/*.ipynb"))
+    assert list(course.copy_course(tmp_path / "mine")) == LEARNER_FILES
+
+
+def test_a_file_that_an_earlier_copy_cut_off_is_repaired(source, tmp_path):
+    (path := tmp_path / "mine/notebooks/c.ipynb").parent.mkdir(parents=True)
+    path.write_text("first rel")
+    course.copy_course(tmp_path / "mine")
+    assert path.read_text() == "first release"
 
 
 @pytest.mark.parametrize("manifest", ["{", "[]", '{"version": 1, "files": 3}', '{"version": 2}'])
@@ -56,7 +110,7 @@ def test_a_strange_manifest_costs_no_work(source, tmp_path, manifest):
     course.copy_course(folder)
     (folder / "notebooks/c.ipynb").write_text("my notes")
     (folder / course.MANIFEST).write_text(manifest)
-    assert course.copy_course(folder) == ([], ["notebooks/c.ipynb"])
+    assert course.copy_course(folder) == {"notebooks/c.ipynb": "kept"}
     assert (folder / "notebooks/c.ipynb").read_text() == "my notes"
     assert ((folder / course.MANIFEST).read_text() == manifest) == ("2" in manifest)
 

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +20,7 @@ def define(parser: ArgumentParser) -> None:
         nargs="?",
         metavar="FOLDER",
         default=os.environ.get("PROTOKIT_FOLDER", "my-course"),
-        help="where you work; no file in it is ever overwritten (default: my-course)",
+        help="where you work; your edits in it are never overwritten (default: my-course)",
     )
     parser.add_argument("--copy-only", action="store_true", help="do not open JupyterLab")
     parser.add_argument("--port", type=int, help="the port for JupyterLab")
@@ -36,12 +37,20 @@ def define(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     folder = Path(options.folder).expanduser()
-    copied, outdated = course.copy_course(folder)
-    print(f"Your course is in {folder.resolve()}. New files copied: {len(copied)}.", flush=True)
-    if outdated:
-        print("The course has another version of these files. Yours were kept:")
-        print(*(f"  {name}" for name in outdated), sep="\n")
-        print("To get the new version of one, rename yours and run this again.", flush=True)
+    outcomes = course.copy_course(folder)
+    count = Counter[str](outcomes.values())
+    print(f"Your course is in {folder.resolve()}. New files copied: {count['copied']}.")
+    if count["updated"]:
+        print(f"Files brought up to date, with any edits of yours: {count['updated']}.")
+    for outcome, meaning in [
+        ("merged", "These were updated, but for cells that you had edited too:"),
+        ("kept", "The course has another version of these files. Yours were kept:"),
+    ]:
+        if count[outcome]:
+            print(meaning, *(f"  {n}" for n in outcomes if outcomes[n] == outcome), sep="\n")
+    if count["merged"] or count["kept"]:
+        print("To get the new version of one, rename yours and run this again.")
+    sys.stdout.flush()
     if not options.copy_only:
         print("Starting JupyterLab. To stop it, save your work and press Ctrl-C here.", flush=True)
         port = [] if options.port is None else [f"--port={options.port}"]

@@ -27,6 +27,7 @@ class Panel(widgets.VBox):
         return {**super()._repr_mimebundle_(**options), **data}, metadata
 
     def __repr__(self) -> str:
+        # The JupyterLab extension knows our outputs by this text.
         return f"<{type(self).__name__}: run this cell in JupyterLab to use it>"
 
     def _replace_earlier_run(self) -> None:

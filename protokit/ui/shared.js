@@ -38,6 +38,7 @@ function claimPlainKeys() {
   const claim = (event) => {
     if (event.target.closest?.(".pk-panel")) {
       event.target.toggleAttribute("data-lm-suppress-shortcuts", isPlain(event));
+      if (event.key === "Escape") event.target.closest(".jp-Cell")?.focus({ preventScroll: true });
     }
   };
   window.addEventListener("keydown", claim, true);

@@ -30,8 +30,11 @@ def chromium():
 
 
 @contextmanager
-def jupyterlab(folder, dark=False):
-    """Serve a folder with settings and progress of its own, and yield a Session."""
+def jupyterlab(folder, dark=False, data=None):
+    """Serve a folder with settings and progress of its own, and yield a Session.
+
+    `data` is where Jupyter remembers which notebooks it trusts.
+    """
     with TemporaryDirectory() as scratch:
         home = Path(scratch)
         theme = {"apputils-extension/themes": {"theme": "JupyterLab Dark"}} if dark else {}
@@ -42,7 +45,7 @@ def jupyterlab(folder, dark=False):
         environment = os.environ | {
             "JUPYTER_CONFIG_DIR": str(home / "config"),
             "JUPYTER_RUNTIME_DIR": str(home / "runtime"),
-            "JUPYTER_DATA_DIR": str(home / "data"),
+            "JUPYTER_DATA_DIR": str(data or home / "data"),
             "PROTOKIT_HOME": str(home / "progress"),
             "JUPYTER_TOKEN": secrets.token_hex(),
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
@@ -54,7 +57,7 @@ def jupyterlab(folder, dark=False):
             server = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
         try:
             with chromium() as browser:
-                yield Session(browser, _wait_for(server, home), home / "progress")
+                yield Session(browser, _wait_for(server, home), home / "progress", server)
         finally:
             server.terminate()
             server.wait(60)
@@ -71,9 +74,9 @@ def _wait_for(server, home):
 
 
 class Session:
-    def __init__(self, browser, server, progress_home):
+    def __init__(self, browser, server, progress_home, process):
         self.browser, self.server, self.progress_home = browser, server, progress_home
-        self.errors = []
+        self.process, self.errors = process, []
 
     def open(self, notebook, height=900):
         """Open a notebook in a workspace of its own, and wait for its kernel."""

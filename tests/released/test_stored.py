@@ -15,6 +15,7 @@ from sklearn.base import clone
 
 import protokit as pk
 from protokit import progress
+from protokit.chapters.course import SOURCE
 from protokit.cli import main
 from tests.released import pin
 
@@ -70,9 +71,20 @@ def test_progress_opens_and_takes_another_answer(progress_home):
 def test_a_learners_folder_keeps_its_work_through_an_update(tmp_path):
     with ZipFile(RELEASE / "my-course.zip") as archive:
         archive.extractall(tmp_path)
+    ran = json.loads(FILES[RAN := "notebooks/09_choosing_a_similarity.ipynb"])
+    for cell in ran["cells"]:
+        cell |= {"execution_count": 1} if cell["cell_type"] == "code" else {}
+    (tmp_path / RAN).write_text(json.dumps(ran))
     main(["lab", str(tmp_path), "--copy-only"])
-    assert all((tmp_path / name).is_file() for name in FILES)
-    assert (tmp_path / EDITED).read_bytes() == FILES[EDITED]
+
+    def sources(folder, name):
+        cells = json.loads((folder / name).read_bytes())["cells"]
+        return {cell["id"]: "".join(cell["source"]) for cell in cells}
+
+    mine = "def distance(x, z):\n    return np.linalg.norm(x - z)\n\n\ncheck(distance)"
+    for name in [name for name in FILES if name.endswith(".ipynb")]:
+        edits = {"distance": mine} if name == EDITED else {}
+        assert sources(tmp_path, name) == sources(SOURCE, name) | edits
 
 
 def test_an_answer_in_a_released_notebook_is_still_right():

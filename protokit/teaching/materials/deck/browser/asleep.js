@@ -1,0 +1,86 @@
+// A lab or a quiz lives in the kernel. When that has gone, this shows its still picture in place of
+// dead controls or an error, under a button that brings it back.
+const WIDGET = "application/vnd.jupyter.widget-view+json";
+const OURS = /^<(\w+): run this cell in JupyterLab to use it>$/; // see Panel.__repr__
+const ASLEEP = "This is asleep, because Python has stopped since it was last run.";
+const OFFLINE = "JupyterLab cannot reach Python. Start the course again, and reload this page.";
+const STYLE = `
+  .pk-asleep { margin: 6px 0 6px 77px; padding: 6px 12px; color: var(--jp-content-font-color1);
+    border-left: 4px solid #e69f00; background: #8881; font-size: var(--jp-content-font-size1); }
+  .pk-asleep button { margin-left: 1em; cursor: pointer; }
+  .jp-Cell:has(.pk-asleep) :is(.jp-OutputArea form, .pk-panel) { opacity: 0.6; }`;
+
+function* panels(cell) {
+  const outputs = cell.outputArea?.model;
+  for (let i = 0; i < (outputs?.length ?? 0); i++) {
+    if (OURS.test(outputs.get(i).data["text/plain"])) yield outputs.get(i);
+  }
+}
+
+// Without its widget, JupyterLab shows an output's next best form, which is the still.
+function putToSleep(cell) {
+  for (const output of panels(cell)) {
+    const { [WIDGET]: widget, ...data } = output.data;
+    if (widget) output.setData({ data });
+  }
+}
+
+async function wake(app, notebook, cell) {
+  app.shell.activateById(notebook.id);
+  notebook.content.activeCellIndex = notebook.content.widgets.indexOf(cell);
+  await app.commands.execute("notebook:run-all-above");
+  notebook.content.activeCellIndex = notebook.content.widgets.indexOf(cell);
+  await app.commands.execute("notebook:run-cell");
+  notebook.content.scrollToCell(cell, "center");
+}
+
+function announce(cell, text, onWake) {
+  const old = cell.node.querySelector(".pk-asleep");
+  for (const part of cell.node.querySelectorAll(".jp-OutputArea form, .pk-panel")) {
+    part.inert = Boolean(text);
+  }
+  if (old?.firstChild.data === text) return;
+  old?.remove();
+  if (!text) return;
+  const notice = Object.assign(document.createElement("div"), { className: "pk-asleep" });
+  notice.append(text);
+  if (text === ASLEEP) {
+    const button = notice.appendChild(document.createElement("button"));
+    button.className = "jp-mod-styled jp-mod-accept";
+    button.textContent = "Run the notebook up to here";
+    button.onclick = onWake;
+  }
+  cell.node.querySelector(".jp-Cell-outputWrapper")?.before(notice);
+}
+
+export default function activate(app) {
+  document.head.appendChild(document.createElement("style")).textContent = STYLE;
+  const watched = new WeakSet();
+
+  function watch(notebook) {
+    const lose = () => notebook.content.widgets.forEach(putToSleep);
+    const session = notebook.sessionContext;
+    session.statusChanged.connect((_, status) => /restarting|dead/.test(status) && lose());
+    session.kernelChanged.connect((_, { oldValue }) => oldValue && lose());
+    watched.add(notebook);
+  }
+
+  setInterval(() => {
+    for (const notebook of app.shell.widgets("main")) {
+      if (!notebook.sessionContext || !notebook.content?.widgets) continue;
+      if (!watched.has(notebook)) watch(notebook);
+      const kernel = notebook.sessionContext.session?.kernel;
+      const offline = kernel && kernel.connectionStatus !== "connected";
+      for (const cell of notebook.content.widgets) {
+        const own = [...panels(cell)];
+        if (own.length && cell.outputArea.node.textContent.includes("model not found")) {
+          putToSleep(cell);
+        }
+        // JupyterLab shows no widget in a notebook that was run on another computer.
+        const asleep = own.some((output) => !output.data[WIDGET] || !output.trusted);
+        const text = asleep ? ASLEEP : own.length && offline ? OFFLINE : "";
+        announce(cell, text, () => wake(app, notebook, cell));
+      }
+    }
+  }, 400);
+}
