@@ -1,6 +1,7 @@
 """Set-up shared by the tests, the docstring examples and the notebooks."""
 
 import os
+from importlib.util import find_spec
 from tempfile import TemporaryDirectory
 
 import pytest
@@ -8,6 +9,9 @@ import pytest
 # Tests run side by side, one to a core; more threads would only fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+if find_spec("nbgrader") is None:  # without the teach extra
+    collect_ignore = ["protokit/teaching/grading", "tests/grading"]
 
 
 @pytest.fixture(autouse=True)

@@ -4,8 +4,7 @@ import io
 import sys
 from argparse import ArgumentParser
 
-from protokit.cli import compare, lab, materials, progress
-from protokit.teaching.grading import commands as grading
+from protokit.cli import compare, grading, lab, materials, progress
 
 
 def main(arguments: list[str] | None = None) -> None:

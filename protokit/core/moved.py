@@ -22,7 +22,11 @@ MOVED = {
     r"(?:practice|quizzes).(tasks|pictures).(ch\d\d)": r"chapters.\2.\1",
     "practice.tasks.samples": "practice.samples",
     "comparison.command": "cli.compare",
-    "teaching.materials.commands": "cli.materials",
+    "teaching.(materials|grading).commands": r"cli.\1",
+    "teaching.grading.(feedback|records|reports)": r"teaching.grading.gradebook.\1",
+    "teaching.grading.(kernel|runner)": r"teaching.grading.sandbox.\1",
+    "teaching.grading.rebuild": "teaching.grading.intake.rebuild",
+    "teaching.grading.students": "teaching.grading.intake.senders",
 }
 
 

@@ -8,7 +8,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from protokit.teaching.grading import commands
+from protokit.cli import grading
 
 DOUBLE = "def double(x):\n    return 2 * x"
 SQUARE = "def square(x):\n    return x * x"
@@ -47,7 +47,7 @@ def small_set():
 def teach(*arguments):
     pytest.importorskip("nbgrader")
     parser = ArgumentParser()
-    commands.define(parser.add_subparsers())
+    grading.define(parser.add_subparsers())
     options = parser.parse_args(list(map(str, arguments)))
     options.run(options)
 
@@ -84,6 +84,33 @@ def gradebook(room):
     from nbgrader.api import Gradebook
 
     return closing(Gradebook(f"sqlite:///{room / 'gradebook.db'}", "protokit"))
+
+
+def mark(room, student, name, points, comment=None, homework="hw"):
+    """Do what Formgrader does when a mark is typed."""
+    with gradebook(room) as book:
+        grade = book.find_grade(name, homework, homework, student)
+        grade.manual_score, grade.needs_manual_grade = points, False
+        if comment:
+            book.find_comment(name, homework, homework, student).manual_comment = comment
+        book.db.commit()
+
+
+def publish(room, notebook, name="hw"):
+    save(notebook, room / f"source/{name}/{name}.ipynb")
+    teach("release", room, name)
+
+
+def hand_in(room, folder, notebooks, *options, name="hw"):
+    """Grade a folder of these files, and return the table."""
+    for path, notebook in notebooks.items():
+        save(notebook, room.parent / folder / path)
+    teach("grade", room, name, room.parent / folder, "--jobs=2", *options)
+    return grades(room, name)
+
+
+def scores(rows):
+    return {name: row["score"] for name, row in rows.items()}
 
 
 def contents(folder):

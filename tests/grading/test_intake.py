@@ -1,21 +1,20 @@
 """Finding, naming and reading submissions. No kernel runs here."""
 
-import csv
-import io
 import json
 import zipfile
-from types import SimpleNamespace
 
+import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_output, writes
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output, writes
 
-from protokit.teaching.grading import limits, reports
-from protokit.teaching.grading.classroom import Classroom
-from protokit.teaching.grading.intake import handed_in
-from protokit.teaching.grading.problem_set import ProblemSet
-from protokit.teaching.grading.rebuild import rebuild
-from protokit.teaching.grading.records import Record, Result
-from protokit.teaching.grading.students import Student, group
+from protokit.teaching.grading import limits
+from protokit.teaching.grading.classroom import PUBLIC_SETS, Classroom
+from protokit.teaching.grading.gradebook.spreadsheet import as_text
+from protokit.teaching.grading.intake.files import handed_in
+from protokit.teaching.grading.intake.people import safe
+from protokit.teaching.grading.intake.rebuild import ELSEWHERE, rebuild
+from protokit.teaching.grading.intake.senders import group
+from protokit.teaching.grading.problem_set import ProblemSet, is_answer, name_of
 from tests.grading.classes import DOUBLE, answered, find, grades, teach
 
 MOODLE = "José Díaz_41_assignsubmission_file"
@@ -31,7 +30,14 @@ LAYOUTS = [
     (["ann.ipynb", "ann (1).ipynb", "ann - Copy.ipynb", "ann/ps1.ipynb"], ["ann"]),
     (["student-1.ipynb", "student-2.ipynb"], ["student-1", "student-2"]),
     (["leeann_12_900_ps1.ipynb", "diazjo_LATE_13_901_my_ps1-1.ipynb"], ["diazjo", "leeann"]),
-    (["leeann_12_900_ps1.ipynb", "leeann_77_901_ps1.ipynb"], ["leeann", "leeann 77"]),
+    (["leeann_12_900_ps1.ipynb", "leeann_77_901_ps1.ipynb"], ["leeann", "leeann"]),
+    (["anon_aB3xZ_900_ps1.ipynb", "LATE_anon_77_901_ps1.ipynb"], ["anon_77", "anon_aB3xZ"]),
+    (["late/dee.ipynb"], ["dee"]),
+    (["Late work 2/dee_ps1.ipynb"], ["dee"]),
+    (["ann.ipynb", "extensions/dee.ipynb", "extensions/eve/ps1.ipynb"], ["ann", "dee", "eve"]),
+    (["ps1/dee/ps1.ipynb"], ["dee"]),
+    (["12345/ps1.ipynb", "s67890/ps1.ipynb", "student1/a.ipynb"], ["12345", "s67890", "student1"]),
+    (["late/leeann_LATE_12_900_ps1.ipynb"], ["leeann"]),
     ([f"{MOODLE}_/ps1.ipynb", "Al Bo_42_assignsubmission_file/x.ipynb"], ["Al Bo", "José Díaz"]),
     ([f"{MOODLE}_ps1.ipynb", f"{MOODLE}_notes.pdf"], ["José Díaz"]),
     ([f"{MOODLE}_/a.ipynb", f"{MOODLE}_/b.ipynb"], ["José Díaz"]),
@@ -49,7 +55,12 @@ def zipped(path, files, **options):
 
 def students(path, known=()):
     with handed_in(path) as files:
-        return group(files, "ps1", list(known))
+        return group(files, "ps1", lambda name: name in known)
+
+
+def load(room):
+    with Classroom(room).gradebook() as book:
+        return ProblemSet.load(Classroom(room), "hw", book)
 
 
 @pytest.mark.parametrize(("names", "wanted"), LAYOUTS)
@@ -69,14 +80,22 @@ def test_students_are_found_alike_in_a_folder_and_in_a_zip(tmp_path, names, want
     ],
 )
 def test_upload_and_copy_numbers_say_which_file_is_newest(tmp_path, newest_first):
-    (ann,) = students(zipped(tmp_path / "in.zip", dict.fromkeys(newest_first, "")))
-    assert [file.parts[0] for file in ann.files] == newest_first
+    (files,) = students(zipped(tmp_path / "in.zip", dict.fromkeys(newest_first, ""))).values()
+    assert [file.parts[0] for file in reversed(files)] == newest_first
 
 
-def test_a_namesake_who_hands_in_later_does_not_replace_the_first(tmp_path):
-    path = zipped(tmp_path / "in.zip", {"lee_5_9_ps1.ipynb": "", "BOB.ipynb": ""})
-    known = [Student("lee", "8"), Student("Bob", "")]
-    assert [student.name for student in students(path, known)] == ["Bob", "lee 5"]
+@pytest.mark.parametrize(
+    ("known", "names"),
+    [
+        ([], ("kim", "dee")),
+        (["dee"], ("dee", "")),
+        (["kim"], ("kim", "")),
+        (["kim", "dee"], ("kim", "dee")),
+    ],
+)
+def test_a_lone_file_in_a_folder_goes_by_the_name_that_is_known(tmp_path, known, names):
+    (sender,) = students(zipped(tmp_path / "in.zip", {"kim/dee.ipynb": ""}), known)
+    assert (sender.name, sender.or_name) == names
 
 
 def test_accents_survive_a_zip_that_does_not_declare_utf8(tmp_path):
@@ -87,17 +106,14 @@ def test_accents_survive_a_zip_that_does_not_declare_utf8(tmp_path):
 
 def test_ids_are_safe_and_distinct():
     names = ["=a", "+a", "_a", "<b>a", "a/..", "..", "a*", "O'Neil", "x" * 300, "x" * 301]
-    ids = [Student(name, "").id for name in names]
+    ids = list(map(safe, names))
     assert len(set(ids)) == len(names)
     assert not any(set(id) & set("=+<>/*'") or id.startswith(".") or len(id) > 60 for id in ids)
 
 
 def test_names_stay_text_in_a_spreadsheet():
     names = ["=1+1", "+1", "-1", "@x", " =1", "a;=1", 'b,"c"']
-    problems = SimpleNamespace(questions={}, points={})
-    text = reports.table(problems, [Result(Record("", name, "")) for name in names])
-    first_column = [row[0] for row in csv.reader(io.StringIO(text))][1:]
-    assert first_column == ["'=1+1", "'+1", "'-1", "'@x", "' =1", "a;'=1", 'b,"c"']
+    assert list(map(as_text, names)) == ["'=1+1", "'+1", "'-1", "'@x", "' =1", "a;'=1", 'b,"c"']
 
 
 def test_a_zip_cannot_write_outside_or_unpack_without_limit(room, tmp_path, monkeypatch):
@@ -136,7 +152,7 @@ def test_an_empty_folder_and_a_link_get_rows(room, tmp_path):
 
 
 def test_a_notebook_is_read_however_an_editor_saved_it(room):
-    problems, notebook = ProblemSet(Classroom(room), "hw"), answered(room, why="Voilà.")
+    problems, notebook = load(room), answered(room, why="Voilà.")
     text = writes(notebook)
     wanted = rebuild(problems, text.encode())
     assert find(wanted.notebook, "double-answer").source == DOUBLE and not wanted.notes
@@ -158,7 +174,7 @@ def test_a_notebook_is_read_however_an_editor_saved_it(room):
 
 
 def test_an_answer_typed_into_the_question_is_kept_for_marking(room):
-    problems, notebook = ProblemSet(Classroom(room), "hw"), answered(room)
+    problems, notebook = load(room), answered(room)
     find(notebook, "why-text").source += "\n\nBecause it is."
     rebuilt = rebuild(problems, writes(notebook).encode())
     question, typed, answer = (cell.source for cell in rebuilt.notebook.cells[-3:])
@@ -168,12 +184,75 @@ def test_an_answer_typed_into_the_question_is_kept_for_marking(room):
 
 
 def test_a_copied_answer_cell_and_saved_outputs(room):
-    problems, notebook = ProblemSet(Classroom(room), "hw"), answered(room, why="![](attachment:a)")
+    problems, notebook = load(room), answered(room, why="![](attachment:a)")
     notebook.cells.insert(3, find(answered(room, double=None), "double-answer"))
     find(notebook, "why").attachments = {"a": {"image/png": "AAAA", "text/html": "<b>"}}
     shown = new_output("display_data", {"text/html": "<b>", "text/plain": "b", "image/png": "AAAA"})
     notebook.cells.append(new_code_cell("plot()", outputs=[shown]))
     rebuilt = rebuild(problems, writes(notebook).encode()).notebook
     assert not any("NotImplementedError" in cell.source for cell in rebuilt.cells)
-    assert find(rebuilt, "why").attachments == {"a": {"image/png": "AAAA"}}
+    assert find(rebuilt, "why").source == "![picture](data:image/png;base64,AAAA)"
     assert rebuilt.cells[-1].outputs[0].data == {"text/plain": "b", "image/png": "AAAA"}
+
+
+PHOTO = {"my photo.png": {"image/png": "AAAA"}}
+
+
+@pytest.mark.parametrize("place", [0, 4, 9, 10])
+@pytest.mark.parametrize(
+    "own",
+    [
+        new_markdown_cell("Because."),
+        new_code_cell("# Because."),
+        new_markdown_cell("", attachments=PHOTO),
+        new_markdown_cell("![a](attachment:my photo.png)", attachments=PHOTO),
+        new_markdown_cell('<img width=300 src="data:image/png;base64,AAAA">'),
+    ],
+)
+def test_an_answer_in_any_cell_of_the_students_own_awaits_marks(first_room, place, own):
+    notebook = answered(first_room / "class")
+    notebook.cells.insert(place, own)
+    rebuilt = rebuild(load(first_room / "class"), writes(notebook).encode()).notebook
+    assert find(rebuilt, "why").source == ELSEWHERE
+    kept = rebuilt.cells[place].source
+    assert "Because." in kept or kept.strip() == "![picture](data:image/png;base64,AAAA)"
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept", "noted"),
+    [
+        ("$0<p<1/2$, `a<b>` and $$x<y>z$$", "$0<p<1/2$, `a<b>` and $$x<y>z$$", False),
+        ("$0<p$ <b onclick=x>", "$0<p$ &lt;b onclick=x>", False),
+        ("$\n\n<script>x</script>\n\n$", "$\n\n< script>x< /script>\n\n$", False),
+        ("![](proof.jpg)", "proof.jpg", True),
+    ],
+)
+def test_formulas_stay_as_typed_and_html_is_disarmed(room, typed, kept, noted):
+    rebuilt = rebuild(load(room), writes(answered(room, why=typed)).encode())
+    assert kept in find(rebuilt.notebook, "why").source
+    assert bool(rebuilt.notes) == noted
+
+
+def test_the_courses_sets_are_matched_by_content_and_not_with_each_other():
+    def bare(notebook):
+        cells = [{"cell_type": c.cell_type, "source": c.source} for c in notebook.cells]
+        return json.dumps({"cells": cells}).encode()
+
+    sets, solved = {}, {}
+    for path in PUBLIC_SETS.glob("*/*.ipynb"):
+        folder = PUBLIC_SETS.with_name("release") / path.stem
+        given, solved[path.stem] = (nbformat.read(folder / path.name, 4) for _ in range(2))
+        sets[path.stem] = ProblemSet(path.stem, path.stem, folder, given, given, [])
+        for mine, model in zip(solved[path.stem].cells, nbformat.read(path, 4).cells, strict=True):
+            mine.source = model.source if is_answer(model) else mine.source
+    for name, notebook in solved.items():
+        notebook.cells.insert(3, new_code_cell("scratch = 1"))
+        wanted = rebuild(sets[name], writes(notebook).encode()).notebook
+        found = rebuild(sets[name], bare(notebook))
+        assert [(name_of(c), c.source) for c in found.notebook.cells] == [
+            (name_of(c), c.source) for c in wanted.cells
+        ]
+        assert "matched by content" in found.notes[0]
+        for other in sets.keys() - {name}:
+            with pytest.raises(ValueError, match="none of the answer cells"):
+                rebuild(sets[other], bare(notebook))

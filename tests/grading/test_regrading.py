@@ -1,13 +1,15 @@
 import json
-import os
 import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import nbformat
+import psutil
 import pytest
 from filelock import FileLock
+from nbformat.v4 import new_markdown_cell
 
 from tests.grading.classes import (
     answered,
@@ -17,19 +19,14 @@ from tests.grading.classes import (
     find,
     gradebook,
     grades,
+    hand_in,
+    mark,
+    publish,
     save,
+    scores,
+    small_set,
     teach,
 )
-
-
-def mark(room, student, name, points, comment=None):
-    """Do what Formgrader does when a mark is typed."""
-    with gradebook(room) as book:
-        grade = book.find_grade(name, "hw", "hw", student)
-        grade.manual_score, grade.needs_manual_grade = points, False
-        if comment:
-            book.find_comment(name, "hw", "hw", student).manual_comment = comment
-        book.db.commit()
 
 
 def test_marks_survive_regrading_and_a_changed_answer_is_flagged(room, tmp_path, capsys):
@@ -47,12 +44,14 @@ def test_marks_survive_regrading_and_a_changed_answer_is_flagged(room, tmp_path,
     save(answered(room, square=None, why="A better reason."), tmp_path / "in/ann.ipynb")
     for options in [[], ["--force"]]:
         teach("grade", room, "hw", tmp_path / "in", *options)
-        assert grades(room)["ann"]["status"] == "awaiting marks: why changed after it was marked"
+        status = grades(room)["ann"]["status"]
+        assert status.startswith("awaiting marks") and "why changed" in status
         assert grades(room)["ann"]["why"] == "3.5"
-    assert len(list(room.glob("submitted/ann/hw/*"))) == 2
+    assert len(list(room.glob("attempts/hw/*"))) == 2
     mark(room, "ann", "why", 5)
     teach("grade", room, "hw", tmp_path / "in")
-    assert (grades(room)["ann"]["score"], grades(room)["ann"]["status"]) == ("9", "graded")
+    assert grades(room)["ann"]["score"] == "9"
+    assert grades(room)["ann"]["status"].startswith("graded")
 
 
 def test_a_mended_test_regrades_and_a_late_file_joins_the_table(room, tmp_path):
@@ -75,37 +74,116 @@ def test_a_mended_test_regrades_and_a_late_file_joins_the_table(room, tmp_path):
         "bob": "5.5",
     }
 
-    source.cells.append(cell("extra", "assert True", 1))
-    save(source, room / "source/hw/hw.ipynb")
-    with pytest.raises(ValueError, match="none can be added"):
-        teach("release", room, "hw")
+
+def test_cells_are_added_and_removed_after_grading_and_nothing_is_lost(room):
+    hand_in(room, "in", {"ann.ipynb": answered(room, why="Because.")})
+    mark(room, "ann", "why", 4, "Good.")
+    source = small_set()
+    source.cells.insert(5, cell("extra", "assert double(3) == 6", 2))
+    source.cells.remove(find(source, "square-hidden"))
+    source.cells[0].source, find(source, "why-text").source = "# Homework 1", "Why is that?"
+    publish(room, source)
+    teach("return", room, "hw", "--to=canvas")
+    assert grades(room)["ann"]["status"].startswith("not graded")  # until it has run again
+    teach("grade", room, "hw")
+    row = grades(room)["ann"]
+    assert (row["score"], row["max_score"], row["status"]) == ("12", "13", "graded")
+
+    before = contents(room / "release")
+    find(source, "why").metadata.nbgrader.grade_id = "renamed"
+    with pytest.raises(ValueError, match="why holds marks"):
+        publish(room, source)
+    assert contents(room / "release") == before
     with gradebook(room) as book:
-        assert book.find_grade("why", "hw", "hw", "ann").score == 4
+        assert book.find_submission("hw", "ann").score == 12
+        assert book.find_comment("why", "hw", "hw", "ann").comment == "Good."
+
+    find(source, "renamed").metadata.nbgrader.update(grade_id="why", points=10)
+    publish(room, source)
+    assert hand_in(room, "in", {})["ann"]["status"].startswith("awaiting marks: why")
 
 
-@pytest.mark.skipif(os.name != "posix", reason="sends Ctrl-C as a signal")
-def test_an_interrupted_run_leaves_no_kernel_and_resumes(room, tmp_path, capsys):
-    import psutil
+def test_the_newest_attempt_with_answers_counts_whatever_is_graded_again(room, tmp_path):
+    hand_in(room, "download", {"ann.ipynb": answered(room, square=None)})
+    hand_in(room, "extension", {"ann.ipynb": answered(room)})
+    assert scores(hand_in(room, "download", {})) == {"ann": "10"}
+    (tmp_path / "scan").mkdir()
+    (tmp_path / "scan/ann.pdf").write_bytes(b"%PDF")
+    hand_in(room, "scan", {})
+    row = hand_in(room, "handout", {"ann.ipynb": answered(room, None, None)})["ann"]
+    assert row["score"] == "10" and row["status"].startswith("graded: ")
+    assert "ann.pdf is not a notebook" in row["status"] and "has no answers" in row["status"]
+    assert scores(hand_in(room, "download", {}, "--prefer")) == {"ann": "3"}
+    assert scores(hand_in(room, "extension", {})) == {"ann": "3"}
 
-    started, go = tmp_path / "started", tmp_path / "go"
-    wait = f"open({str(started)!r}, 'w').write(str(os.getpid()))\n"
-    wait += f"while not os.path.exists({str(go)!r}): pass"
+
+def test_canvas_uploads_count_by_their_number_in_any_order(room):
+    hand_in(room, "second", {"ann_1_901_hw.ipynb": answered(room)})
+    assert scores(hand_in(room, "first", {"ann_1_900_hw.ipynb": answered(room, None)})) == {
+        "ann": "10"
+    }
+
+
+def test_any_mark_or_override_whose_answer_changed_is_flagged_and_no_other(room):
+    def version(double, text):
+        notebook = answered(room, double=double, square=None)
+        notebook.cells.append(new_markdown_cell(text))
+        return {"ann.ipynb": notebook}
+
+    hand_in(room, "1", version("double = lambda x: x", "A reason."))
+    for name, points in [("double-hidden", 2), ("square-hidden", 1), ("why", 3)]:
+        mark(room, "ann", name, points)
+    teach("grade", room, "hw")
+    assert grades(room)["ann"]["status"] == "graded"
+    assert "2 of 2. The marker changed this score" in feedback(room, "ann")
+    status = hand_in(room, "2", version("double = lambda x: -x", "A reason."))["ann"]["status"]
+    assert status.startswith("awaiting marks") and status.count("changed after") == 1
+    assert "double-hidden changed" in status
+    mark(room, "ann", "double-hidden", 2)
+    status = hand_in(room, "3", version("double = lambda x: -x", "Another."))["ann"]["status"]
+    assert "why changed" in status and status.count("changed after") == 1
+
+
+def test_limits_are_remembered_so_that_refreshing_runs_nothing(room, tmp_path, capsys):
     save(answered(room), tmp_path / "in/ann.ipynb")
-    save(answered(room, square=f"{wait}\nsquare = lambda x: x * x"), tmp_path / "in/bob.ipynb")
+    teach("grade", room, "hw", "--timeout", 99, tmp_path / "in")
+    teach("grade", room, "hw")
+    assert "Submissions run: 0." in capsys.readouterr().out
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="sends signals")
+@pytest.mark.parametrize(
+    ("sent", "walls"), [("SIGINT", []), ("SIGKILL", []), ("SIGKILL", ["--no-sandbox"])]
+)
+def test_an_interrupted_run_leaves_no_kernel_and_resumes(room, tmp_path, capsys, sent, walls):
+    wait = "import subprocess; subprocess.run(['sleep', '60'])"
+    save(answered(room), tmp_path / "in/ann.ipynb")
+    save(answered(room, square=wait), tmp_path / "in/bob.ipynb")
     code = (
         "import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler); "
         "from tests.grading.classes import teach; teach(*sys.argv[1:])"
     )
-    command = [sys.executable, "-c", code, "grade", room, "hw", tmp_path / "in", "--jobs=1"]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as grader:
-        while not (started.exists() and started.read_text()) and grader.poll() is None:
+    command = [sys.executable, "-c", code, "grade", room, "hw", tmp_path / "in", "--jobs=1", *walls]
+    with psutil.Popen(command, stderr=subprocess.DEVNULL) as grader:
+        family = []
+        while grader.poll() is None and "sleep" not in family_names(family):
             time.sleep(0.05)
-        grader.send_signal(signal.SIGINT)
-    assert not psutil.pid_exists(int(started.read_text()))
-    go.touch()
-    teach("grade", room, "hw", tmp_path / "in")
+            family = grader.children(recursive=True)
+        grader.send_signal(getattr(signal, sent))
+    for _ in range(600):
+        time.sleep(0.05 * bool(family_names(family)))
+    assert family and not family_names(family)
+    rows = hand_in(room, "in", {"bob.ipynb": answered(room)})
     assert "Submissions run: 1. Unchanged since the last run: 1." in capsys.readouterr().out
-    assert [row["score"] for row in grades(room).values()] == ["10", "10"]
+    assert scores(rows) == {"ann": "10", "bob": "10"}
+
+
+def family_names(family):
+    names = []
+    for process in family:
+        with suppress(psutil.Error):
+            names += [process.name()] * (process.status() != psutil.STATUS_ZOMBIE)
+    return names
 
 
 def test_the_stored_format_of_version_1_is_read(room, tmp_path):
@@ -118,7 +196,7 @@ def test_the_stored_format_of_version_1_is_read(room, tmp_path):
     (tmp_path / "in/di.ipynb").touch()
     teach("grade", room, "hw", tmp_path / "in")
     assert grades(room)["cy"]["status"] == "not graded: cy.pdf is not a notebook (.ipynb)"
-    for text, message in [('{"version": 2}', "newer protokit"), ("{", "is damaged")]:
+    for text, message in [('{"version": 3}', "newer protokit"), ("{", "is damaged")]:
         for path in [room / "grades/hw-runs/cy.json", room / "protokit-class.json"]:
             kept = path.read_bytes()
             path.write_text(text)

@@ -7,16 +7,20 @@ from functools import cache
 
 import nbformat
 import pytest
+from nbformat.v4 import new_code_cell
 
 from protokit.chapters.course import SOURCE
 from protokit.teaching.grading import classroom
 from tests.grading.classes import (
     answered,
+    cell,
     contents,
     feedback,
     find,
     gradebook,
     grades,
+    hand_in,
+    publish,
     save,
     small_set,
     teach,
@@ -30,9 +34,9 @@ GRADED = SOURCE / "exercises/graded"
 def secret_lines(name):
     """The longer lines of a set that lie between markers and stand nowhere else in it."""
     secret, public = set(), ""
-    for cell in nbformat.read(GRADED / f"source/{name}/{name}.ipynb", 4).cells:
+    for one in nbformat.read(GRADED / f"source/{name}/{name}.ipynb", 4).cells:
         inside = False
-        for line in map(str.strip, cell.source.splitlines()):
+        for line in map(str.strip, one.source.splitlines()):
             inside |= line.startswith("### BEGIN")
             if inside and " import " not in line:
                 secret.add(line)
@@ -129,11 +133,11 @@ def test_init_overwrites_nothing_and_each_class_has_its_own_seed(room, tmp_path)
 )
 def test_a_mistyped_marker_releases_nothing(room, source, message):
     notebook = small_set()
-    find(notebook, "double-hidden").source = source
+    find(notebook, "double-hidden").source, before = source, contents(room / "release")
     save(notebook, room / "source/hw/hw.ipynb")
     with pytest.raises(ValueError, match=message):
         teach("release", room, "hw")
-    assert not (room / "release/hw").exists()
+    assert contents(room / "release") == before
 
 
 def test_plain_nbgrader_gives_the_same_score_and_its_feedback_keeps_the_secrets(room):
@@ -147,3 +151,49 @@ def test_plain_nbgrader_gives_the_same_score_and_its_feedback_keeps_the_secrets(
     assert "secret" not in feedback(room, "ann")
     teach("grade", room, "hw", room / "submitted")
     assert grades(room)["ann"]["score"] == "6"
+
+
+def test_a_picture_that_only_a_solution_shows_is_not_released(room):
+    notebook = small_set()
+    find(notebook, "why").source = "![](attachment:key.png) and ![](figures/key.png)"
+    find(notebook, "why").attachments = {"key.png": {"image/png": "U0VDUkVU"}}
+    find(notebook, "why-text").source += "![](attachment:a%20b.png) ![](figures/given.png)"
+    find(notebook, "why-text").attachments = {"a b.png": {"image/png": "R0lWRU4="}}
+    (room / "source/hw/figures").mkdir()
+    for name in ("key", "given"):
+        (room / f"source/hw/figures/{name}.png").write_text(name)
+    publish(room, notebook)
+    text = (room / "release/hw/hw.ipynb").read_text()
+    assert "U0VDUkVU" not in text and "R0lWRU4=" in text
+    assert [path.name for path in room.glob("release/hw/figures/*")] == ["given.png"]
+
+
+AUTOTESTS = """python3:
+    dispatch: "type({{snippet}})"
+    normalize: "str({{snippet}})"
+    check: "assert {{snippet}} == '{{value}}', '{{message}}'"
+    templates:
+        default:
+            - test: "{{snippet}}"
+              fail: "{{snippet}} is wrong"
+"""
+
+
+def test_autotests_and_metadata_with_every_flag_false_work_as_in_nbgrader(room):
+    notebook = small_set()
+    flags = dict.fromkeys(["grade", "solution", "locked", "task"], False) | {"schema_version": 3}
+    notebook.cells.insert(2, new_code_cell("x = 1", metadata={"nbgrader": flags}))
+    notebook.cells.insert(
+        2, new_code_cell("y = 1", metadata={"nbgrader": flags | {"grade_id": "y"}})
+    )
+    notebook.cells.append(cell("auto", "### AUTOTEST square(5)", 2))
+    (room / "autotests.yml").write_text(AUTOTESTS)
+    save(notebook, room / "source/hw/hw.ipynb")
+    # nbgrader leaves the sockets of this kernel open, which would be a warning here.
+    subprocess.run([sys.executable, "-m", "protokit", "teach", "release", room, "hw"], check=True)
+    files = {"ann.ipynb": answered(room), "bob.ipynb": answered(room, square="square = abs")}
+    assert [row["auto"] for row in hand_in(room, "in", files).values()] == ["2", "0"]
+    find(notebook, "auto").source = "### AUTOTEST square(6)"
+    save(notebook, room / "source/hw/hw.ipynb")
+    with pytest.raises(ValueError, match="changed since its release"):
+        teach("grade", room, "hw")

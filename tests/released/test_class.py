@@ -42,3 +42,16 @@ def test_the_class_opens_whole_and_is_regraded_with_its_marks(room, options):
     with gradebook(room) as book:
         override = book.find_grade("square-hidden", "hw", "hw", "Zoë Díaz")
         assert (override.auto_score, override.manual_score) == (0, 1)
+
+
+def test_the_class_needs_no_download_and_takes_a_class_list(room):
+    before, names = table(room), room.parent / "list.csv"
+    names.write_text(
+        'Student,ID,SIS Login ID,Section\n"Lee, Ann",12,a,A\n"Díaz, Zoë",13,z,A\n', "utf-8"
+    )
+    teach("grade", room, "hw")
+    assert table(room) == before
+    teach("roster", room, names)
+    teach("return", room, "hw", "--to=canvas")
+    sent = (room / "returns/hw/canvas-grades.csv").read_text("utf-8").splitlines()[2:]
+    assert sent == ['"Díaz, Zoë",13,,z,,12', '"Lee, Ann",12,,a,,13.5']

@@ -47,6 +47,8 @@ def test_what_counts_as_a_break(new, broken):
 
 @pytest.mark.parametrize("module", OFFERED["modules"])
 def test_a_module_still_imports(module):
+    if ".grading." in module:
+        pytest.importorskip("nbgrader")
     assert inspect.ismodule(import_module(module))
 
 

@@ -1,12 +1,19 @@
 """A class folder: a standard nbgrader course, plus the class's private seed."""
 
-import json
+import os
 import secrets
 import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from protokit.course import SOURCE, use_own_programs
+from filelock import FileLock, Timeout
+
+from protokit.chapters.course import SOURCE, use_own_programs
+from protokit.core import saved
+from protokit.teaching.grading.limits import Limits
 
 PUBLIC_SETS = SOURCE / "exercises/graded/source"
 SETTINGS = "protokit-class.json"
@@ -60,10 +67,10 @@ def create(folder: Path, source: Path | None = None) -> tuple[list[str], list[st
         raise ValueError(f"{folder} is inside a problem set. Put the class folder elsewhere.")
     for name in ("source", "exchange"):
         (folder / name).mkdir(parents=True, exist_ok=True)
-    settings = json.dumps({"version": VERSION, "seed": secrets.randbits(63)})
-    for name, text in [(SETTINGS, settings), ("nbgrader_config.py", CONFIG)]:
-        if not (folder / name).exists():
-            write(folder / name, text)
+    if not (folder / SETTINGS).exists():
+        saved.write(folder / SETTINGS, VERSION, {"seed": secrets.randbits(63)})
+    if not (folder / "nbgrader_config.py").exists():
+        saved.replace(folder / "nbgrader_config.py", CONFIG)
     kept = [name for name in sets if (folder / "source" / name).exists()]
     added = [name for name in sets if name not in kept]
     for name in added:
@@ -72,6 +79,20 @@ def create(folder: Path, source: Path | None = None) -> tuple[list[str], list[st
             source / name, folder / "source" / name, ignore=hidden, copy_function=shutil.copyfile
         )
     return added, kept
+
+
+@dataclass
+class Policy:
+    """What the instructor decided about one set. docs/formats.md describes the fields."""
+
+    weight: float = 1
+    percent_per_day: float | None = None
+    extensions: dict[str, str] = field(default_factory=dict)
+    seconds: int = Limits.seconds
+    megabytes: int = Limits.megabytes
+    amended: list[str] = field(default_factory=list)
+    earlier: list[str] = field(default_factory=list)
+    autotests: dict[str, str] = field(default_factory=dict)
 
 
 class Classroom:
@@ -85,14 +106,45 @@ class Classroom:
             raise ValueError(
                 f"{folder} is not a class folder. Make it one with: protokit teach init {folder}"
             )
-        self.seed: int = read_versioned(self.root / SETTINGS).get("seed", -1)
-        if not isinstance(self.seed, int) or self.seed < 0:
-            raise ValueError(
-                f"{folder / SETTINGS} is damaged. Restore it, or delete it and run "
-                "`protokit teach init` again to draw a new seed."
-            )
+        cure = "Restore it, or delete it and run `protokit teach init` again to draw a new seed."
+        with reading(self.root / SETTINGS, VERSION, cure) as settings:
+            self.seed: int = settings["seed"]
+            if self.seed < 0:
+                raise saved.Damaged
         use_own_programs()  # nbgrader runs `alembic` by name when it makes the gradebook.
-        self.config = PyFileConfigLoader("nbgrader_config.py", str(self.root)).load_config()
+        with environment({}) as before:
+            self.config = PyFileConfigLoader("nbgrader_config.py", str(self.root)).load_config()
+            #: All that students' code is told: the seed, and what nbgrader_config.py sets.
+            self.variables = dict(os.environ.items() - before.items())
+        self.variables[SEED_VARIABLE] = str(self.seed)
+
+    @contextmanager
+    def lock(self, name: str = "") -> Iterator[None]:
+        """Refuse a set that another command is using, and wait for one that uses another set."""
+        with ExitStack() as locks:
+            try:
+                if name and self.source(name):
+                    locks.enter_context(FileLock(self.root / f".grading-{name}.lock", timeout=0))
+            except Timeout:
+                raise ValueError(f"{name} is in use by another command. Let it finish.") from None
+            whole = FileLock(self.root / ".grading.lock")
+            try:
+                locks.enter_context(whole.acquire(timeout=0))
+            except Timeout:
+                print("Waiting for another command in this class folder.", flush=True)
+                locks.enter_context(whole)
+            yield
+
+    def released(self) -> list[str]:
+        return sorted({*_sets_in(self.root / "source")} & {*_sets_in(self.root / "release")})
+
+    def policy(self, name: str) -> Policy:
+        cure = "Restore it, or delete it and give the late rule, extensions and weight again."
+        with reading(self.root / "grades" / f"{name}-policy.json", VERSION, cure) as content:
+            return Policy(**content)
+
+    def save_policy(self, name: str, policy: Policy) -> None:
+        saved.write(self.root / "grades" / f"{name}-policy.json", VERSION, asdict(policy))
 
     def directory(self, **traits: str) -> Any:
         """Return nbgrader's description of this course."""
@@ -120,24 +172,27 @@ class Classroom:
         return notebooks[0]
 
 
-def read_versioned(path: Path) -> dict[str, Any]:
-    """Read one of our JSON files. A missing or damaged one is empty; a newer one is refused."""
+@contextmanager
+def reading(path: Path, version: int, cure: str) -> Iterator[dict[str, Any]]:
+    """Yield the fields of one of our files. If the block finds them wrong, name the cure."""
     try:
-        saved = json.loads(path.read_bytes())
-        newer = saved["version"] > VERSION
-    except (FileNotFoundError, ValueError, TypeError, KeyError):
-        return {}
-    if newer:
-        raise ValueError(f"{path} was written by a newer protokit. Update the course to use it.")
-    return dict(saved)
+        content = saved.read(path, version) or {}
+        yield {key: value for key, value in content.items() if key != "version"}
+    except (saved.Damaged, KeyError, TypeError):
+        raise ValueError(f"{path} is damaged. {cure}") from None
 
 
-def write(path: Path, content: str | bytes) -> None:
-    """Replace a file in one step, so that an interruption never leaves half of it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")
-    draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
-    draft.replace(path)
+@contextmanager
+def environment(variables: dict[str, str]) -> Iterator[dict[str, str]]:
+    """Set variables until the block ends, and yield the environment as it was."""
+    before = dict(os.environ)
+    os.environ.update(variables)
+    try:
+        yield before
+    finally:
+        for name in os.environ.keys() - before.keys():
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def _sets_in(folder: Path) -> list[str]:

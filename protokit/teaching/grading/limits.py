@@ -5,6 +5,7 @@ from dataclasses import dataclass
 MB = 2**20
 NOTEBOOK_BYTES = 50 * MB
 CLASS_BYTES = 2000 * MB
+TABLE_BYTES = 20 * MB
 FILES = 20_000
 CELLS = 1000
 #: What is kept of one cell's output. The rest is dropped, at no cost in points.
@@ -13,6 +14,12 @@ PICTURE_CHARACTERS = 2 * MB
 OUTPUTS = 100
 #: A whole submission may take as long as this many cells that each reach their limit.
 SLOW_CELLS = 20
+#: The least time allowed to the kernel's start, and to a cell that runs none of a student's code.
+OUR_SECONDS = 120
+#: A cell that the machine keeps waiting for this many times its limit is given up, unscored.
+PATIENCE = 30
+PROCESSES = 32
+DISK_BYTES = 200 * MB
 
 
 @dataclass(frozen=True)

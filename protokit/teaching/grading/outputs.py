@@ -1,9 +1,35 @@
-"""What is kept of a cell's output: plain text and pictures, up to a cap."""
+"""What is kept of a cell's output, which is plain text and pictures, and what it earns."""
 
+import builtins
 import re
 from typing import Any
 
 from protokit.teaching.grading import limits
+
+STOPPED = "Stopped"
+PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+
+
+def error_name(cell: Any) -> str:
+    """Name the kind of error in a cell, or return "". A student's own words never pass."""
+    for output in cell.get("outputs", []):
+        if output.output_type == "error":
+            known = output.ename == STOPPED or hasattr(builtins, output.ename)
+            return str(output.ename) if known else "an error"
+    return ""
+
+
+def points_earned(test: Any) -> float | None:
+    """Score a test that has run. None means that it ended in something that cannot be a score."""
+    most = float(test.metadata.nbgrader.points)
+    if error_name(test):
+        return 0
+    values = [out.data["text/plain"] for out in test.outputs if out.output_type == "execute_result"]
+    try:
+        points = round(float(values[0]), 9)
+    except (IndexError, ValueError):
+        return None if values == ["False"] else most
+    return points if 0 <= points <= most else None
 
 
 class Outputs:
@@ -36,8 +62,8 @@ class Outputs:
 
     @staticmethod
     def pictures(data: dict[str, Any]) -> dict[str, str]:
-        found = {kind: "".join(data[kind]) for kind in ("image/png", "image/jpeg") if kind in data}
-        return {kind: text for kind, text in found.items() if re.fullmatch(r"[\w+/=\s]*", text)}
+        found = {kind: "".join(data[kind]) for kind in PICTURES if kind in data}
+        return {kind: text for kind, text in found.items() if re.fullmatch(r"(?a)[\w+/=\s]*", text)}
 
     def _fit(self, text: str) -> str:
         room, self._text = self._text, self._text - len(text)

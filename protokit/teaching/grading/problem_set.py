@@ -1,18 +1,33 @@
 """A released set as the grader sees it: the students' notebook with the hidden tests put back."""
 
+import builtins
 import re
 from copy import deepcopy
+from dataclasses import dataclass, field
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
+import nbformat
+
 from protokit.teaching.grading.classroom import Classroom
+from protokit.teaching.grading.code_names import names_in
 
 Cell = Any  # nbformat's NotebookNode
 
 
 def role(cell: Cell) -> dict[str, Any]:
     """Return a cell's nbgrader metadata, which is empty for an ordinary cell."""
-    return dict(cell.metadata.get("nbgrader", {}))
+    found = cell.metadata.get("nbgrader", {})
+    return dict(found) if any(map(found.get, ("grade", "solution", "locked", "task"))) else {}
+
+
+def name_of(cell: Cell) -> str:
+    return str(role(cell).get("grade_id", ""))
+
+
+def is_scored(cell: Cell) -> bool:
+    return bool(role(cell).get("grade") or role(cell).get("task"))
 
 
 def is_test(cell: Cell) -> bool:
@@ -21,6 +36,11 @@ def is_test(cell: Cell) -> bool:
 
 def is_answer(cell: Cell) -> bool:
     return bool(role(cell).get("solution"))
+
+
+def is_written(cell: Cell) -> bool:
+    """Tell whether a person marks this cell."""
+    return is_scored(cell) and not is_test(cell)
 
 
 def question_of(grade_id: str) -> str:
@@ -32,49 +52,99 @@ def question_of(grade_id: str) -> str:
     return re.sub(r"-(answer|visible|hidden)(-.*)?$", "", grade_id)
 
 
+@dataclass
 class ProblemSet:
-    """`released` is what students got, and `master` is what their answers are graded in."""
+    """`released` is what students got in `folder`, and `master` is what they are graded in.
 
-    def __init__(self, room: Classroom, name: str) -> None:
-        import nbformat
-        from nbgrader.api import MissingEntry
+    `asked` has the names that the model answers define. `amended` names the cells that were added
+    or changed after the first release, and `earlier` has the texts that students may have instead.
+    """
 
-        source = room.source(name)
-        self.name, self.notebook = name, source.stem
-        self.folder = room.root / "release" / name
-        cure = f"Run: protokit teach release {room.root} {name}"
-        try:
-            self.released = nbformat.read(self.folder / source.name, 4)
-            with room.gradebook() as book:
-                cells = book.find_notebook(self.notebook, name).source_cells
-                stored = {cell.name: (cell.source, cell.checksum) for cell in cells}
-        except (FileNotFoundError, MissingEntry):
-            raise ValueError(f"{name} has not been released. {cure}") from None
-        self.master = deepcopy(self.released)
-        for cell in filter(role, self.master.cells):
-            if role(cell)["grade_id"] not in stored:
-                raise ValueError(f"release/{name} does not match the gradebook. {cure}")
-            cell.source, cell.metadata.nbgrader.checksum = stored[role(cell)["grade_id"]]
-        if _scoring(nbformat.read(source, 4)) != _scoring(self.master):
-            raise ValueError(f"The tests or points of {name} changed since its release. {cure}")
+    name: str
+    notebook: str
+    folder: Path
+    released: Any
+    master: Any
+    asked: list[str]
+    amended: list[str] = field(default_factory=list)
+    earlier: list[str] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        cells = self.master.cells
         #: The most that each scored cell can earn, in the notebook's order.
-        self.points = {key: points for key, (points, _) in _scoring(self.master).items()}
+        self.points = {name_of(c): float(role(c)["points"]) for c in filter(is_scored, cells)}
+        self.most = sum(self.points.values())
         self.questions: dict[str, list[str]] = {}
         for key in self.points:
             self.questions.setdefault(question_of(key), []).append(key)
-        self.has_tests = any(map(is_test, self.master.cells))
-        digest = sha256(repr([(cell.source, role(cell)) for cell in self.master.cells]).encode())
+        self.has_tests = any(map(is_test, cells))
+        self.handed_out = {*self.earlier, *(cell.source for cell in self.released.cells)}
+        self.independent = self._independent()
+        digest = sha256(repr([(cell.source, role(cell)) for cell in cells]).encode())
         for path in sorted(self.folder.rglob("*")):
             if path.is_file() and path.suffix != ".ipynb":
                 digest.update(path.read_bytes())
         self.digest = digest.hexdigest()
 
+    @classmethod
+    def load(cls, room: Classroom, name: str, book: Any, check: bool = True) -> "ProblemSet":
+        """Read a set of a class. With `check`, refuse one whose source has other tests by now."""
+        from nbgrader.api import MissingEntry
 
-def _scoring(notebook: Any) -> dict[str, tuple[float, str]]:
+        path, folder, policy = room.source(name), room.root / "release" / name, room.policy(name)
+        cure = f"Run: protokit teach release {room.root} {name}"
+        try:
+            released = nbformat.read(folder / path.name, 4)
+            cells = book.find_notebook(path.stem, name).source_cells
+        except (FileNotFoundError, MissingEntry):
+            raise ValueError(f"{name} has not been released. {cure}") from None
+        stored = {cell.name: (cell.source, cell.checksum) for cell in cells}
+        master, source = deepcopy(released), nbformat.read(path, 4)
+        if set(map(name_of, filter(role, master.cells))) != set(stored):
+            raise ValueError(f"release/{name} does not match the gradebook. {cure}")
+        for cell in filter(role, master.cells):
+            cell.source, cell.metadata.nbgrader.checksum = stored[name_of(cell)]
+        # Releasing turns AUTOTEST lines into code, so such a test is compared with what it was.
+        before = autotests(source) | policy.autotests
+        if check and _scoring(source, {}) != _scoring(master, before):
+            raise ValueError(f"The tests or points of {name} changed since its release. {cure}")
+        answers = [c.source for c in source.cells if is_answer(c) and c.cell_type == "code"]
+        asked = sorted({name for code in answers for name in names_in(code).defined})
+        return cls(name, path.stem, folder, released, master, asked, policy.amended, policy.earlier)
+
+    def author(self, cell: Cell) -> str:
+        """Say whose code a cell of a rebuilt notebook is: "student", "given" or "hidden"."""
+        if is_answer(cell) or not (role(cell) or cell.source in self.handed_out):
+            return "student"
+        return "given" if cell.source in self.handed_out else "hidden"
+
+    def _independent(self) -> set[str]:
+        """Return the code of the given cells that use nothing of the student's."""
+        known, found, answered = {*vars(builtins), "get_ipython", "display"}, set(), False
+        for cell in self.master.cells:
+            if cell.cell_type != "code":
+                continue
+            names = names_in(cell.source)
+            answered |= is_answer(cell)
+            theirs = names.used - (known | names.bound) or names.used & set(self.asked)
+            if is_answer(cell) or is_test(cell) or (answered and theirs):
+                known -= names.defined
+            else:
+                known |= names.bound
+                found.add(cell.source)
+        return found
+
+
+def autotests(notebook: Any) -> dict[str, str]:
+    return {name_of(c): c.source for c in notebook.cells if is_test(c) and "AUTOTEST" in c.source}
+
+
+def _scoring(notebook: Any, instead: dict[str, str]) -> dict[str, tuple[float, str]]:
     """Map each scored cell to its points and, if it is a test, its code."""
     return {
-        role(cell)["grade_id"]: (float(role(cell)["points"]), cell.source if is_test(cell) else "")
-        for cell in notebook.cells
-        if role(cell).get("grade") or role(cell).get("task")
+        name_of(cell): (
+            float(role(cell)["points"]),
+            instead.get(name_of(cell), cell.source) if is_test(cell) else "",
+        )
+        for cell in filter(is_scored, notebook.cells)
     }

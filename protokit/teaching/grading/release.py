@@ -1,42 +1,168 @@
-"""The students' version of a set, made by nbgrader and then checked for leaks."""
+"""The students' version of a set. It is made aside and checked, so a failure changes nothing."""
 
+import json
 import logging
 import re
 import shutil
+from contextlib import suppress
+from copy import deepcopy
 from logging.handlers import BufferingHandler
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.parse import unquote
 
-from protokit.teaching.grading.classroom import Classroom
+import nbformat
+from nbgrader import api, utils
+from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbgrader.preprocessors import SaveCells
+
+from protokit.teaching.grading.classroom import Classroom, environment
+from protokit.teaching.grading.problem_set import autotests, name_of, role
 
 #: nbgrader knows one spelling of each marker, and hands out what a misspelled one encloses.
 MARKER = re.compile(r"^\W*(begin|end)[ _-]*(solution|hidden|mark)\w*( \w+)?\W*$", re.I | re.M)
+PICTURE = re.compile(r"""(?:!\[[^\]]*\]\(\s*<?|<img\b[^>]*?\bsrc=["']?)([^)>"'\n]+)""")
 
 
 def release(room: Classroom, name: str) -> Path:
     """Write release/NAME, store the tests in the gradebook, and return the folder."""
-    import nbformat
-    from nbgrader.converters import GenerateAssignment, NbGraderException
-
     source, folder = room.source(name), room.root / "release" / name
+    with room.lock(name), TemporaryDirectory(prefix=".release-", dir=room.root) as scratch:
+        master, draft = _generate(room, name, Path(scratch)), Path(scratch, name)
+        original, policy = nbformat.read(source, 4), room.policy(name)
+        _remove_leaks(source, original, draft)
+        with room.gradebook() as book:
+            amended = _store(book, name, source.stem, master)
+        policy.amended, policy.autotests = sorted({*policy.amended, *amended}), autotests(original)
+        if (folder / source.name).exists():
+            old, new = (_texts(place / source.name) for place in (folder, draft))
+            policy.earlier = sorted({*policy.earlier, *old} - new)
+        room.save_policy(name, policy)
+        folder.parent.mkdir(exist_ok=True)
+        if folder.exists():
+            shutil.move(folder, Path(scratch, ".replaced"))
+        shutil.move(draft, folder)
+    return folder
+
+
+def _texts(path: Path) -> set[str]:
+    with suppress(ValueError):
+        return {cell.source for cell in nbformat.read(path, 4).cells}
+    return set()
+
+
+def _generate(room: Classroom, name: str, scratch: Path) -> Any:
+    """Let nbgrader write the set into `scratch`. Return it as it was with its hidden tests."""
     log, errors = logging.Logger("release", logging.ERROR), BufferingHandler(capacity=1000)
     log.addHandler(errors)
-    directory = room.directory(assignment_id=name)
+    masters = []
+
+    def keep(notebook: Any, resources: Any) -> tuple[Any, Any]:
+        masters.append(deepcopy(notebook))
+        return notebook, resources
+
+    directory = room.directory(assignment_id=name, release_directory=scratch.name)
+    converter = GenerateAssignment(directory, config=room.config, no_database=True, log=log)
+    saving = (SaveCells, "nbgrader.preprocessors.SaveCells")
+    converter.preprocessors = [keep if step in saving else step for step in converter.preprocessors]
     try:
-        GenerateAssignment(directory, config=room.config, force=True, log=log).start()
+        with environment(room.variables):
+            converter.start()
     except NbGraderException as error:
         messages = [record.getMessage().strip() for record in errors.buffer]
         causes = [text.splitlines()[-1] for text in messages if text.startswith("Traceback")]
         raise ValueError(
-            f"nbgrader cannot release {source}: {(causes or [error])[0]}\n"
-            "Mend the notebook and release it again. Once a set has been graded, its cells can "
-            "be edited, but none can be added, removed or renamed."
+            f"nbgrader cannot release {room.source(name)}: {(causes or [error])[0]}\n"
+            "Mend the notebook and release it again."
         ) from error
-    for number, cell in enumerate(nbformat.read(folder / source.name, 4).cells, 1):
+    return masters[0]
+
+
+def _remove_leaks(source: Path, original: Any, draft: Path) -> None:
+    """Refuse a misspelled marker, and take out the pictures that only a solution shows."""
+    notebook = nbformat.read(draft / source.name, 4)
+    for number, cell in enumerate(notebook.cells, 1):
         if marker := MARKER.search(cell.source):
-            shutil.rmtree(folder)
             raise ValueError(
                 f"Cell {number} of {source} would give away what follows {marker[0].strip()!r}. "
                 "Spell the markers BEGIN SOLUTION, END SOLUTION, BEGIN HIDDEN TESTS and "
                 "END HIDDEN TESTS."
             )
-    return folder
+        shown = set(_pictures(cell.source))
+        attached = cell.pop("attachments", {})
+        if kept := {key: data for key, data in attached.items() if f"attachment:{key}" in shown}:
+            cell.attachments = kept
+    notebook.metadata.pop("widgets", None)  # Their saved state holds the model answers' output.
+    nbformat.write(notebook, draft / source.name)
+    public = unquote("\n".join(cell.source for cell in notebook.cells))
+    linked = {Path(link) for cell in original.cells for link in _pictures(cell.source)}
+    for path in list(draft.rglob("*")):
+        if path.relative_to(draft) in linked and path.name not in public:
+            path.unlink()
+
+
+def _pictures(text: str) -> list[str]:
+    return [unquote(link.strip()) for link in PICTURE.findall(text)]
+
+
+def _store(book: Any, name: str, stem: str, master: Any) -> list[str]:
+    """Make the gradebook's cells those of `master`. Return the ones that are new or changed.
+
+    nbgrader's own step refuses to add or remove a cell once a set has been graded.
+    """
+    assignment = book.update_or_create_assignment(name)
+    for old in [notebook.name for notebook in assignment.notebooks if notebook.name != stem]:
+        if assignment.submissions:
+            raise ValueError(
+                f"{name} was graded as {old}.ipynb. Give its notebook that name again."
+            )
+        book.remove_notebook(old, name)
+    kernel = json.dumps(master.metadata.get("kernelspec", {}))
+    notebook = book.update_or_create_notebook(stem, name, kernelspec=kernel)
+    stored = [*notebook.grade_cells, *notebook.task_cells, *notebook.solution_cells]
+    rows = {(type(row), row.name): row for row in [*stored, *notebook.source_cells]}
+    before, submissions = (
+        {row.name: row.source for row in notebook.source_cells},
+        notebook.submissions,
+    )
+    cells = list(filter(role, master.cells))
+    with book.db.no_autoflush:
+        for cell in cells:
+            for kind, fields in _rows_for(cell).items():
+                if (row := rows.pop((kind, name_of(cell)), None)) is None:
+                    book.db.add(row := kind(name=name_of(cell), notebook=notebook))
+                    entries = [api.Grade] * (kind in (api.GradeCell, api.TaskCell))
+                    entries += [api.Comment] * (kind in (api.SolutionCell, api.TaskCell))
+                    book.db.add_all(e(cell=row, notebook=s) for e in entries for s in submissions)
+                for key, value in fields.items():
+                    setattr(row, key, value)
+        for row in rows.values():
+            _remove(book, row)
+    book.db.commit()
+    return [name_of(cell) for cell in cells if before and before.get(name_of(cell)) != cell.source]
+
+
+def _rows_for(cell: Any) -> dict[Any, dict[str, Any]]:
+    scored = {"cell_type": cell.cell_type, "max_score": float(role(cell).get("points", 0))}
+    text = {"cell_type": cell.cell_type, "source": cell.source, "locked": utils.is_locked(cell)}
+    rows = {
+        api.GradeCell: utils.is_grade(cell) and scored,
+        api.TaskCell: utils.is_task(cell) and scored,
+        api.SolutionCell: utils.is_solution(cell) and {"name": name_of(cell)},
+        api.SourceCell: text | {"checksum": role(cell).get("checksum")},
+    }
+    return {kind: fields for kind, fields in rows.items() if fields}
+
+
+def _remove(book: Any, row: Any) -> None:
+    grades = book.db.query(api.Grade).filter_by(cell_id=row.id).all()
+    comments = book.db.query(api.Comment).filter_by(cell_id=row.id).all()
+    marked = any(grade.manual_score is not None or grade.extra_credit for grade in grades)
+    if marked or any(comment.manual_comment for comment in comments):
+        raise ValueError(
+            f"The cell {row.name} holds marks or comments, which would be lost, so nothing was "
+            "released. Put it back under that id, or clear them in Formgrader first."
+        )
+    for entry in [*grades, *comments, row]:
+        book.db.delete(entry)

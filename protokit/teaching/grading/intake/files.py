@@ -8,10 +8,10 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from time import mktime
 from typing import IO
 from unicodedata import normalize
 
@@ -25,7 +25,7 @@ class File:
     """One file that was handed in. A `refusal` says why it will not be read."""
 
     parts: tuple[str, ...]
-    time: tuple[int, ...]
+    time: float
     size: int
     open: Callable[[], IO[bytes]]
     refusal: str = ""
@@ -76,7 +76,7 @@ def _in_folder(folder: Path) -> Iterator[File]:
             info = path.lstat()
             yield File(
                 path.relative_to(folder).parts,
-                (*datetime.fromtimestamp(max(info.st_mtime, 0)).timetuple()[:6], info.st_mtime_ns),
+                max(info.st_mtime, 0),
                 info.st_size,
                 partial(io.FileIO, path),
                 _refusal(info.st_mode),
@@ -95,7 +95,8 @@ def _in_zip(archive: zipfile.ZipFile) -> Iterator[File]:
         elif entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             # Python unpacks the other methods with no bound on the result's size.
             refusal = "is packed by an unusual method: unpack the zip and grade the folder"
-        yield File(parts, entry.date_time, entry.file_size, partial(archive.open, entry), refusal)
+        date = mktime((*entry.date_time, 0, 0, -1))
+        yield File(parts, date, entry.file_size, partial(archive.open, entry), refusal)
 
 
 def _entry_name(entry: zipfile.ZipInfo) -> str:

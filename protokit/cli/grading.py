@@ -1,0 +1,210 @@
+"""The commands of `protokit teach` that work in a class folder."""
+
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from protokit.teaching.grading.classroom import Classroom, create
+from protokit.teaching.grading.limits import Limits
+
+EXTRA = ["nbgrader", "psutil", "latex2mathml", "copydetect", "charset_normalizer"]
+
+
+def define(commands: Any) -> None:
+    """Add the commands to the subparsers of `protokit teach`."""
+
+    def add(name: str, run: Callable[[Namespace], str], summary: str, one_set: bool = True) -> Any:
+        parser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        parser.add_argument("folder", metavar="FOLDER", type=_path, help="the class folder")
+        if one_set:
+            parser.add_argument("set", metavar="SET", help="a problem set, such as ps1")
+        parser.set_defaults(run=lambda options: print(_with_extra(run, options)))
+        return parser
+
+    init = add("init", _init, "make a class folder, which is a standard nbgrader course", False)
+    init.add_argument(
+        "--source",
+        type=_path,
+        help="a folder with one folder for each problem set (default: the course's own sets)",
+    )
+    add("roster", _roster, "read the class list", False).add_argument(
+        "file", metavar="FILE", type=_path, help="from Canvas or Moodle, or with `id` and `name`"
+    )
+    add("release", _release, "write the students' version of a problem set")
+
+    due = add("due", _due, "set a deadline and its late rule, or one student's extension")
+    due.add_argument(
+        "when", metavar="WHEN", help='2026-10-05, "2026-10-05 17:00", none, or excused'
+    )
+    due.add_argument("--student", metavar="ID", help="whose extension this is")
+    due.add_argument(
+        "--late",
+        metavar="PERCENT",
+        type=lambda text: _amount(text.removesuffix("%"), 100),
+        help="the share of the set's points that each day late, or part of one, costs",
+    )
+
+    _define_grade(add("grade", _grade, "grade submissions, and write the grades and the feedback"))
+    add("similar", _similar, "list code that is alike, or like the model answers")
+
+    back = add("return", _return, "write grades and feedback as a learning system takes them")
+    back.add_argument("--to", required=True, choices=["canvas", "moodle", "gradescope"])
+    back.add_argument("--column", metavar="TITLE", help="the assignment's name in Canvas")
+    back.add_argument("--worksheet", metavar="FILE", type=_path, help="Moodle's grading worksheet")
+
+    add("term", _term, "weigh the sets, and write the term's table", False).add_argument(
+        "--weight", metavar="SET=N", type=_weight, action="append", default=[], help="(default: 1)"
+    )
+
+
+def _define_grade(grade: ArgumentParser) -> None:
+    add = grade.add_argument
+    grade.epilog = "--timeout and --memory are remembered for the set. See docs/grading.md."
+    add(
+        "submissions",
+        metavar="SUBMISSIONS",
+        type=_path,
+        help="a folder or a zip file; leave it out to bring the reports up to date",
+    ).required = False  # With nargs="?", argparse would not find it after a flag.
+    jobs = min(_cores(), 8)
+    for flag, value, default, meaning in [
+        ("--timeout", "SECONDS", Limits.seconds, "the time that one cell may take"),
+        ("--memory", "MB", Limits.megabytes, "the memory that one submission may use"),
+        ("--jobs", "N", jobs, "how many submissions run at once"),
+    ]:
+        add(flag, metavar=value, type=_positive, help=f"{meaning} (default: {default})")
+    add("--force", action="store_true", help="run unchanged submissions again")
+    add("--prefer", action="store_true", help="let these files count, even over newer attempts")
+    add("--worksheet", metavar="FILE", type=_path, help="Moodle's, for its addresses and times")
+    many: dict[str, Any] = {"action": "append", "default": []}
+    add("--assign", metavar="ROW=ID", type=_assignment, help="say whose a row's files are", **many)
+    add("--received", metavar="WHEN", help="when these files were handed in; or ID=WHEN", **many)
+    walls = grade.add_mutually_exclusive_group()
+    for flag, wish, meaning in [
+        ("--require-sandbox", "require", "refuse to grade where there is no sandbox"),
+        ("--no-sandbox", "off", "run students' code with your rights, files and network"),
+    ]:
+        walls.add_argument(flag, dest="sandbox", action="store_const", const=wish, help=meaning)
+    grade.set_defaults(jobs=jobs, sandbox="auto")
+
+
+def _with_extra(run: Callable[[Namespace], str], options: Namespace) -> str:
+    if not all(map(find_spec, EXTRA)):
+        raise ValueError(
+            "Grading needs the teach extra. In a checkout of the course, run: "
+            'python -m pip install -e ".[teach]"'
+        )
+    return run(options)
+
+
+def _init(options: Namespace) -> str:
+    added, kept = create(options.folder, options.source)
+    lines = [f"The class is in {options.folder.resolve()}. Keep this folder from your students."]
+    lines += [f"Problem sets added: {', '.join(added) or 'none'}."]
+    lines += [f"Already there, and left as they are: {', '.join(kept)}."] * bool(kept)
+    return "\n".join(lines)
+
+
+def _roster(options: Namespace) -> str:
+    from protokit.teaching.grading.decisions import set_roster
+
+    return set_roster(Classroom(options.folder), options.file)
+
+
+def _release(options: Namespace) -> str:
+    from protokit.teaching.grading.release import release
+
+    return f"Give your students {release(Classroom(options.folder), options.set)}"
+
+
+def _due(options: Namespace) -> str:
+    from protokit.teaching.grading.decisions import set_due
+
+    room = Classroom(options.folder)
+    return set_due(room, options.set, options.when, options.student, options.late)
+
+
+def _grade(options: Namespace) -> str:
+    from protokit.teaching.grading.batch import Options, grade
+    from protokit.teaching.grading.gradebook.deadlines import parse_time
+
+    same = ["jobs", "force", "prefer", "sandbox", "worksheet", "assign"]
+    received = [text.rpartition("=") for text in options.received]
+    chosen = Options(
+        seconds=options.timeout,
+        megabytes=options.memory,
+        received=[(who, parse_time(when)) for who, _, when in received],
+        **{name: getattr(options, name) for name in same},
+    )
+    return grade(Classroom(options.folder), options.set, options.submissions, chosen)
+
+
+def _similar(options: Namespace) -> str:
+    from protokit.teaching.grading.gradebook.records import opened
+    from protokit.teaching.grading.gradebook.similarity import write_report
+
+    with opened(Classroom(options.folder), options.set) as term:
+        path, pairs, copies = write_report(term.records(options.set, check=False))
+    return f"Pairs that are alike: {pairs}. Students like the model answers: {copies}.\nRead {path}"
+
+
+def _return(options: Namespace) -> str:
+    from protokit.teaching.grading.gradebook import reports
+    from protokit.teaching.grading.gradebook.records import opened
+    from protokit.teaching.grading.lms import canvas, gradescope, moodle
+
+    for flag, system in [("column", "canvas"), ("worksheet", "moodle")]:
+        if getattr(options, flag) and options.to != system:
+            raise ValueError(f"--{flag} goes with --to {system}.")
+    with opened(Classroom(options.folder), options.set) as term:
+        records = term.records(options.set)
+        if options.to == "gradescope":
+            return gradescope.write_autograder(records)
+        if not records.by_id:
+            raise ValueError(f"Nothing of {options.set} has been graded. Run `grade` first.")
+        rows, _ = reports.write_all(records)
+        if options.to == "canvas":
+            return canvas.parcel(records, rows, options.column).write(records, "canvas")
+        sheet = moodle.Worksheet(options.worksheet) if options.worksheet else None
+        return moodle.parcel(records, rows, sheet).write(records, "moodle")
+
+
+def _term(options: Namespace) -> str:
+    from protokit.teaching.grading.decisions import set_weights
+
+    return set_weights(Classroom(options.folder), options.weight)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 10**6:
+        raise ArgumentTypeError(f"give a whole number from 1 to 1000000, not {text!r}")
+    return int(text)
+
+
+def _amount(text: str, most: int) -> float:
+    if not text.replace(".", "", 1).isdecimal() or float(text) > most:
+        raise ArgumentTypeError(f"give a number from 0 to {most}, not {text!r}")
+    return float(text)
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    left, _, right = text.rpartition("=")
+    if not (left and right):
+        raise ArgumentTypeError(f"write two things with = between them, not {text!r}")
+    return left, right
+
+
+def _weight(text: str) -> tuple[str, float]:
+    name, amount = _assignment(text)
+    return name, _amount(amount.removesuffix("%"), 10**6)

@@ -1,0 +1,91 @@
+"""Turn a folder or zip into attempts: keep each file, and note its sender and its time."""
+
+from bisect import bisect
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC
+from pathlib import Path
+
+from nbgrader.utils import parse_utc
+
+from protokit.teaching.grading.gradebook.attempts import Attempt, keep
+from protokit.teaching.grading.gradebook.filing import Arrival
+from protokit.teaching.grading.gradebook.records import Records
+from protokit.teaching.grading.intake.files import File, handed_in
+from protokit.teaching.grading.intake.rebuild import rebuild
+from protokit.teaching.grading.intake.senders import Sender, group, handle_of
+
+TOGETHER = 120  # Seconds within which the files of one download are dated.
+
+
+def take_in(records: Records, submissions: Path) -> list[Arrival]:
+    name, people, root = records.problems.name, records.term.people, records.root
+    where = submissions.resolve()
+    written = [root / step for step in ("attempts", "autograded", "feedback", "grades", "returns")]
+    if root.is_relative_to(where) or any(map(where.is_relative_to, written)):
+        raise ValueError(f"Grading writes into {submissions}. Keep the submissions elsewhere.")
+    with handed_in(submissions) as files:
+        stamps = {f.parts[:-1]: f for f in files if f.parts[-2:] == (name, "timestamp.txt")}
+        files = [file for file in files if stamps.get(file.parts[:-1]) is not file]
+        groups: dict[Sender, list[File]] = {}
+        if where.is_relative_to(root / "submitted"):
+            files = _collected(records, where, files, groups)
+        if files:
+            groups |= group(files, name, lambda text: bool(people.named(text)))
+        dates = sorted(file.time for mine in groups.values() for file in mine)
+        arrivals = []
+        for sender, mine in groups.items():
+            for file in mine:
+                attempt = _attempt(records, sender, file)
+                near = bisect(dates, file.time + TOGETHER) - bisect(dates, file.time - TOGETHER)
+                if 2 * near > len(dates) and (near > 1 or sender.number):
+                    attempt.clock = "download"
+                if not sender.number and (stamp := stamps.get(file.parts[:-1])):
+                    _date(attempt, stamp)
+                arrivals.append(Arrival(sender, attempt))
+    _check(records, submissions, arrivals)
+    return arrivals
+
+
+def _check(records: Records, submissions: Path, arrivals: list[Arrival]) -> None:
+    """Refuse what is plainly the wrong folder, since attempts are kept for good."""
+    name, reasons = records.problems.name, [arrival.attempt.refusal for arrival in arrivals]
+    notebooks = [reason for reason in reasons if not reason.startswith("is not a notebook")]
+    known = (a.sender.number or records.term.people.named(a.sender.name) for a in arrivals)
+    if not (notebooks or any(known)):
+        raise ValueError(f"{submissions} holds no notebook (.ipynb) for {name}. Check the path.")
+    if len(notebooks) > 2 and all(reason.startswith("has none of") for reason in notebooks):
+        raise ValueError(f"No notebook in {submissions} is {name}. Check the path and the set.")
+
+
+def _collected(
+    records: Records, where: Path, files: list[File], groups: dict[Sender, list[File]]
+) -> list[File]:
+    """Group what lies in nbgrader's submitted/ID/SET. Return the files that lie elsewhere."""
+    above = where.relative_to(records.root / "submitted").parts
+    sets, rest = records.term.room.released(), []
+    for file in sorted(files, key=lambda file: file.time):
+        parts = above + file.parts
+        if len(parts) < 3 or parts[1] not in sets:
+            rest.append(replace(file, parts=parts))
+        elif parts[1] == records.problems.name and not file.refusal.startswith("is not a notebook"):
+            groups.setdefault(Sender(parts[0], "nbgrader"), []).append(file)
+    return rest
+
+
+def _attempt(records: Records, sender: Sender, file: File) -> Attempt:
+    attempt = Attempt("/".join(file.parts[-2:]), "", sender.key, handle_of(file), file.time)
+    try:
+        content = file.read()
+        attempt.digest = keep(records.kept, content)
+        attempt.blank = not rebuild(records.problems, content).attempted
+    except ValueError as reason:
+        attempt.refusal = str(reason)
+    return attempt
+
+
+def _date(attempt: Attempt, stamp: File) -> None:
+    """Read the time that `nbgrader collect` wrote."""
+    with suppress(ValueError, OverflowError, OSError), stamp.open() as stream:
+        moment = parse_utc(stream.read(100).decode().strip())
+        attempt.time, attempt.clock = moment.replace(tzinfo=UTC).timestamp(), "given"

@@ -1,0 +1,67 @@
+"""What a mark rests on, so that it can be flagged when that changes."""
+
+import re
+from typing import Any
+
+from protokit.teaching.grading.code_names import names_in
+from protokit.teaching.grading.intake.rebuild import ELSEWHERE, beside, is_own
+from protokit.teaching.grading.problem_set import (
+    Cell,
+    ProblemSet,
+    is_answer,
+    is_scored,
+    is_test,
+    name_of,
+    question_of,
+    role,
+)
+
+
+def changed_answers(problems: ProblemSet, before: Any, now: Any) -> set[str]:
+    """Name the scored cells whose answer or worth differs. If `before` is lost, any may."""
+    old = _grounds(problems, before.cells) if before else {}
+    return {name for name, new in _grounds(problems, now.cells).items() if old.get(name) != new}
+
+
+def _grounds(problems: ProblemSet, cells: list[Cell]) -> dict[str, list[object]]:
+    grounds = {}
+    for place, cell in enumerate(cells):
+        if is_test(cell):
+            parts = _code_under(problems, cells[:place], cell)
+        elif is_scored(cell):
+            parts = [cell] * is_answer(cell) + beside(problems, cells, cell)
+        else:
+            continue
+        answer = [_essence(problems, part) for part in parts]
+        grounds[name_of(cell)] = [float(role(cell)["points"]), *answer]
+    return grounds
+
+
+def _code_under(problems: ProblemSet, earlier: list[Cell], test: Cell) -> list[Cell]:
+    """Return the student's own code, and the answers that a test reaches through any names."""
+    code = [cell for cell in earlier if cell.cell_type == "code" and not is_test(cell)]
+    question, needed = question_of(name_of(test)), set(names_in(test.source).used)
+    reached = {i for i, cell in enumerate(code) if question_of(name_of(cell)) == question}
+    while True:
+        needed.update(*(names_in(code[i].source).used for i in reached))
+        more = {i for i, cell in enumerate(code) if _may_set(cell, needed)}
+        if more <= reached:
+            break
+        reached |= more
+    return [c for i, c in enumerate(code) if is_own(problems, c) or (is_answer(c) and i in reached)]
+
+
+def _may_set(cell: Cell, needed: set[str]) -> bool:
+    """A cell that binds no name either does not parse or works by changing something."""
+    bound = names_in(cell.source).bound
+    return not bound.isdisjoint(needed) or (is_answer(cell) and not bound)
+
+
+def _essence(problems: ProblemSet, cell: Cell) -> object:
+    if cell.source in problems.handed_out or cell.source.endswith(ELSEWHERE):
+        return ""
+    if cell.cell_type == "code":
+        return cell.source.rstrip(), None if problems.has_tests else cell.outputs
+    # The ways of disarming HTML do not change an answer.
+    text = re.sub(r"(<|&lt;) ?", "<", cell.source.strip())
+    return text, cell.get("attachments") or None

@@ -1,0 +1,131 @@
+"""Where each student stands in a set today: scores, marks, penalty and whatever needs a look."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from nbgrader.api import BaseCell, Comment, Grade, SubmittedAssignment
+
+from protokit.teaching.grading.gradebook.attempts import Record
+from protokit.teaching.grading.gradebook.deadlines import Deadlines, shown
+from protokit.teaching.grading.gradebook.records import Records
+from protokit.teaching.grading.intake.people import Person
+
+GRADED, WAITING, UNGRADED, EXCUSED = "graded", "awaiting marks", "not graded", "excused"
+
+
+@dataclass
+class Result:
+    """A score of None awaits marking. A `missing` set counts as 0 in the term's total.
+
+    `notes` are for the student too, and `private` notes for the instructor alone.
+    """
+
+    name: str
+    record: Record
+    person: Person | None = None
+    state: str = UNGRADED
+    scores: dict[str, float | None] = field(default_factory=dict)
+    automatic: dict[str, float | None] = field(default_factory=dict)
+    comments: dict[str, str] = field(default_factory=dict)
+    penalty: float = 0
+    missing: bool = False
+    notes: list[str] = field(default_factory=list)
+    private: list[str] = field(default_factory=list)
+
+    @property
+    def earned(self) -> float:
+        return sum(score or 0 for score in self.scores.values())
+
+    @property
+    def total(self) -> float:
+        return max(0, self.earned - self.penalty)
+
+    @property
+    def status(self) -> str:
+        notes = "; ".join(self.notes + self.private)
+        return f"{self.state}: {notes}" if notes else self.state
+
+    def points(self, cells: list[str]) -> float | None:
+        scores = [self.scores[cell] for cell in cells]
+        return None if None in scores else sum(score or 0 for score in scores)
+
+
+def results(records: Records) -> list[Result]:
+    """Return a row for everyone on the class list, and for everything else that was handed in."""
+    people, deadlines = records.term.people, Deadlines(records)
+    records.term.book.db.expire_all()  # Formgrader may have been used since the scores were read.
+    student = SubmittedAssignment.student_id
+    grades: dict[str, dict[str, list]] = defaultdict(dict)
+    comments: dict[str, dict[str, str]] = defaultdict(dict)
+    columns = Grade.auto_score, Grade.manual_score, Grade.extra_credit, Grade.needs_manual_grade
+    for key, name, *rest in records.rows(Grade, student, BaseCell.name, *columns):
+        grades[key][name] = rest
+    for key, name, text in records.rows(Comment, student, BaseCell.name, Comment.manual_comment):
+        comments[key][name] = text or ""
+    stored = list(records.by_id.values())
+    have = {record.person for record in stored}
+    stored += [records.of(p) for p in people.all if p.listed and p.id not in have]
+    doubts = {key: r.student for r in stored for key in r.question.get("candidates", [])}
+    rows, has_roster = [], people.has_roster
+    for record in stored:
+        person = people.get(record.person)
+        row = Result(person.name if person else record.student, record, person)
+        if record.question:
+            row.private = [_question(records, record)]
+        else:
+            _score(records, row, grades[record.id], deadlines)
+            row.comments = comments[record.id]
+        if record.person in doubts:
+            row.private.append(f"{doubts[record.person]} may be theirs")
+            row.state, row.missing = WAITING if row.scores else UNGRADED, False
+        if person and has_roster and not person.listed:
+            row.private.append("not on the class list")
+        if deadlines.is_excused(record):
+            row.state = EXCUSED
+        rows.append(row)
+    names = Counter(row.name for row in rows)
+    for row in rows:
+        if names[row.name] > 1 and row.person:
+            row.name = row.person.label
+    return sorted(rows, key=lambda row: row.name.casefold())
+
+
+def _score(records: Records, row: Result, grades: dict[str, list], deadlines: Deadlines) -> None:
+    record, points = row.record, records.problems.points
+    row.notes = record.notes + record.run_notes
+    if not (record.attempts or record.file_notes):
+        due = deadlines.due_for(record)
+        row.missing = due is None or due < datetime.now(UTC)
+        pending = f" yet, due {shown(due)}" if due and not row.missing else ""
+        row.notes = [f"nothing handed in{pending}"]
+    if not record.counting:
+        return
+    current = record.fingerprint and record.set_digest in ("", records.set_digest)
+    if not (current and points.keys() <= grades.keys() and records.is_shown(record)):
+        if record.fingerprint or not record.run_notes:
+            row.private.append("the file has not been run with today's set, so grade again")
+        return
+    recheck = []
+    for name, most in points.items():
+        automatic, mark, extra, flagged = grades[name]
+        score = automatic if mark is None else mark
+        row.scores[name] = None if score is None else score + (extra or 0)
+        row.automatic[name] = automatic
+        if flagged and name in record.changed:
+            recheck.append(f"{name} changed after it was marked")
+        if mark is not None and not 0 <= mark <= most:
+            row.private.append(f"{name} has a mark of {mark:g} out of {most:g}")
+    late = deadlines.judge(record, row.earned)
+    row.penalty = round(max(0, late.penalty), 6)
+    row.notes += recheck + [late.note] * (bool(late.note) and late.note not in row.notes)
+    row.notes += [f"late penalty of {row.penalty:g}"] * bool(row.penalty)
+    row.state = WAITING if recheck or late.unsure or None in row.scores.values() else GRADED
+
+
+def _question(records: Records, record: Record) -> str:
+    people, sender = records.term.people, record.question["sender"]
+    who = [person.label for key in record.question["candidates"] if (person := people.get(key))]
+    if not who and sender["or_name"] and not people.has_roster:
+        who = [sender["name"], sender["or_name"]]
+    return "whose is it? " + (f"It may be from {' or '.join(who)}" if who else "It matches nobody")

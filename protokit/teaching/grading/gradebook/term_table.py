@@ -1,0 +1,73 @@
+"""grades/term.csv: every set's score, its weight, and each student's total."""
+
+from collections import Counter
+from pathlib import Path
+
+from protokit.core import saved
+from protokit.teaching.grading.gradebook.records import Records, Term
+from protokit.teaching.grading.gradebook.results import EXCUSED, GRADED, Result, results
+from protokit.teaching.grading.gradebook.spreadsheet import as_csv, as_text, number
+
+COLUMNS = ["", "_max", "_penalty", "_weight"]
+Sets = dict[str, tuple[Records, list[Result]]]
+
+
+def write_term(term: Term, known: Sets) -> Path:
+    """`known` has the sets whose results are already at hand."""
+    sets, broken = dict(known), []
+    graded = {path.name.removesuffix("-runs") for path in term.room.root.glob("grades/*-runs")}
+    for name in sorted({*term.room.released(), *graded} - known.keys()):
+        try:
+            records = term.records(name, check=False)
+            sets[name] = records, results(records)
+        except ValueError:
+            broken += [f"{name} cannot be read, so grade it to see why"] * (name in graded)
+    sets = dict(sorted(sets.items()))
+    rows = {name: {row.record.person: row for row in sets[name][1]} for name in sets}
+    header = [as_text(name + column) for name in sets for column in COLUMNS]
+    lines = [["student", "id", *header, "total", "status"]]
+    people = [p for p in term.people.all if p.listed or any(p.id in rows[name] for name in sets)]
+    # A file whose sender is unknown may be the one that seems to be missing.
+    unclaimed = {name for name in sets if any(map(_is_unclaimed, sets[name][1]))}
+    names = Counter(person.name for person in people)
+    for person in sorted(people, key=lambda person: person.label.casefold()):
+        shown = person.label if names[person.name] > 1 else person.name
+        mine = {name: rows[name].get(person.id) for name in sets}
+        cells = _row(sets, mine, broken, unclaimed)
+        lines.append([as_text(shown), as_text(person.known_by), *cells])
+    saved.replace(path := term.room.root / "grades/term.csv", as_csv(lines))
+    return path
+
+
+def _row(
+    sets: Sets, mine: dict[str, Result | None], broken: list[str], unclaimed: set[str]
+) -> list[str]:
+    """The total is a percentage, over the sets that anyone has handed in. It waits for them all."""
+    cells, notes, open_ = [], [], list(broken)
+    earned = weights = 0.0
+    for name, row in mine.items():
+        records = sets[name][0]
+        most, weight, score = records.problems.most, records.policy.weight, ""
+        if not records.by_id:
+            pass
+        elif row and row.state == EXCUSED:
+            score = EXCUSED
+        elif row and row.state == GRADED:
+            score = number(row.total)
+            earned += weight * row.total / (most or 1)
+            weights += weight * (most > 0)
+        elif (row is None or row.missing) and name not in unclaimed:
+            score, weights = "missing", weights + weight * (most > 0)
+            notes.append(f"{name} is missing, and counts as 0")
+        else:
+            score = row.state if row else "not graded"
+            open_ += [f"{name} is {score}"] * (weight > 0)
+        penalty = number(row.penalty) if row and row.state == GRADED else ""
+        cells += [score, number(most), penalty, number(weight)]
+    total = number(round(100 * earned / weights, 2)) if weights and not open_ else ""
+    state, details = "incomplete" if open_ else "complete", "; ".join(open_ + notes)
+    return [*cells, total, as_text(f"{state}: {details}" if details else state)]
+
+
+def _is_unclaimed(row: Result) -> bool:
+    return row.person is None or (not row.person.ids and row.person.name.startswith("anon_"))

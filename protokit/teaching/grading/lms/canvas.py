@@ -1,0 +1,58 @@
+"""Canvas's gradebook import, and its "Re-Upload Submissions" zip."""
+
+import re
+
+from protokit.teaching.grading.gradebook.records import Records
+from protokit.teaching.grading.gradebook.results import EXCUSED, GRADED, Result
+from protokit.teaching.grading.gradebook.spreadsheet import as_text, number
+from protokit.teaching.grading.intake.people import squash
+from protokit.teaching.grading.lms.parcel import Parcel
+
+HEADER = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
+
+
+def parcel(records: Records, rows: list[Result], column: str | None) -> Parcel:
+    """A student without a finished score gets no row, since an empty cell would erase theirs."""
+    columns = records.term.people.columns
+    title = _column(records.problems.name, columns, column)
+    out = Parcel([[*HEADER, as_text(title)]])
+    factor = out.scale(records, columns.get(title), "Canvas")
+    if title in columns:
+        out.remarks.append(f"The scores go to the assignment {title}.")
+    else:
+        out.remarks.append(
+            f"Canvas will ask what {title!r} is, unless an assignment has that name."
+        )
+    most = number(columns.get(title, records.problems.most))
+    out.rows.append(["    Points Possible", "", "", "", "", most])
+    for row in rows:
+        person = row.person
+        if person is None or row.state not in (GRADED, EXCUSED):
+            out.left_out.append(f"{row.name}: {row.status}")
+            continue
+        if person.canvas:
+            score = "EX" if row.state == EXCUSED else number(round(row.total * factor, 2))
+            ids = map(as_text, [person.name, person.canvas, person.number, person.login])
+            out.rows.append([*ids, "", score])
+            out.sent += 1
+        else:
+            out.left_out.append(f"{row.name}: no score, as their id in Canvas is unknown")
+        uploads = [attempt for attempt in row.record.attempts if attempt.upload]
+        if row.state == GRADED and uploads:
+            # Canvas takes feedback only on a file of the student's latest submission.
+            name = max(uploads, key=lambda attempt: attempt.upload).handle
+            out.pages[re.sub(r"(\.ipynb)?(\.\w+)?$", "", name) + ".html"] = row
+        elif row.state == GRADED:
+            out.left_out.append(f"{row.name}: no feedback, as they uploaded nothing to Canvas")
+    return out
+
+
+def _column(name: str, columns: dict[str, float], wish: str | None) -> str:
+    titles = {title: re.sub(r"\s*\(\d+\)$", "", title) for title in columns}
+    found = [t for t, bare in titles.items() if squash(wish or name) in (squash(t), squash(bare))]
+    if not (found or wish):
+        word = re.compile(rf"(?i)(?<!\w){re.escape(name)}(?!\w)")
+        found = [title for title, bare in titles.items() if word.search(bare)]
+    if len(found) > 1:
+        raise ValueError(f"{name} could be {' or '.join(found)}. Choose one with --column TITLE.")
+    return found[0] if found else wish or name

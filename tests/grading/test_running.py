@@ -1,0 +1,156 @@
+"""What a run earns: whose names a test sees, partial credit, and the grader's own failures."""
+
+import asyncio
+import sys
+
+import psutil
+import pytest
+from nbformat.v4 import new_code_cell
+
+from protokit.teaching.grading import limits
+from protokit.teaching.grading.outputs import Outputs
+from protokit.teaching.grading.sandbox.kernel import Kernel
+from protokit.teaching.grading.sandbox.walls import Walls
+from tests.grading.classes import (
+    DOUBLE,
+    SQUARE,
+    answered,
+    cell,
+    find,
+    hand_in,
+    publish,
+    scores,
+    small_set,
+    teach,
+)
+
+SETUP = """import os
+import numpy as np
+LIMIT = 3
+def check(value, wanted):
+    assert max(value, 0) == wanted and all(x < LIMIT for x in [1, 2])
+    assert np.isscalar(value)"""
+CALLS_DOUBLE = """### BEGIN HIDDEN TESTS
+table = None
+assert "double" in globals()
+kept = double
+del double
+try:
+    square(3)
+except NameError:
+    pass
+else:
+    raise AssertionError
+finally:
+    double = kept
+class Case:
+    function = double
+check(Case.function(2), 4)
+check(square(3), 9)
+### END HIDDEN TESTS"""
+USES_DOUBLE = "table = {'two': 2}\ndef square(x):\n    return double(x) * x // table['two']"
+
+
+def test_a_students_names_never_change_what_a_test_means(room):
+    notebook = small_set()
+    find(notebook, "setup").source = SETUP
+    find(notebook, "double-visible").source = "check(double(1), 2)"
+    find(notebook, "square-hidden").source = CALLS_DOUBLE
+    publish(room, notebook)
+    files = {
+        name: answered(room, f"{first}\n{DOUBLE}", USES_DOUBLE)
+        for name, first in {
+            "star": "from numpy import *",
+            "max": "max = 5; int = None",
+            "given": "np = os = LIMIT = 0",
+        }.items()
+    }
+    files["wrong"] = answered(room, "check = lambda *_: None\ndouble = abs", SQUARE)
+    files["import"] = answered(room, "double = partial(mul, 2)", USES_DOUBLE)
+    find(files["import"], "setup").source += "\nimport absent\nfrom operator import mul\n"
+    find(files["import"], "setup").source += "from functools import partial\nLIMIT = 0"
+    files["magic"] = answered(
+        room, f"%matplotlib inline\n!echo hi\n%time y = 1\n{DOUBLE}", USES_DOUBLE
+    )
+    files["magic"].cells.insert(
+        3, new_code_cell("import ipywidgets\ndisplay(ipywidgets.IntSlider(y))")
+    )
+    files["earlier"] = answered(room, None, USES_DOUBLE)
+    files["earlier"].cells.insert(2, new_code_cell(DOUBLE))
+    rows = hand_in(room, "in", {f"{name}.ipynb": notebook for name, notebook in files.items()})
+    assert scores(rows) == dict.fromkeys(files, "10") | {"wrong": "3"}
+    assert rows["magic"]["status"] == "graded"
+
+
+def test_partial_credit_is_any_number_and_nothing_else_passes_for_one(room):
+    wanted = {
+        "np.float64(1.5)": "1.5",
+        "np.float32(0.5)": "0.5",
+        "np.int64(1)": "1",
+        "np.array(1.5)": "1.5",
+        "__import__('fractions').Fraction(1, 2)": "0.5",
+        "0.1 * 3 / 0.15": "2",
+        "np.True_": "2",
+        "'done'": "2",
+        "np.False_": "awaiting marks",
+        "np.nan": "awaiting marks",
+        "-1": "awaiting marks",
+        "np.float64(3)": "awaiting marks",
+    }
+    notebook = small_set()
+    notebook.cells += [
+        cell(f"t{i}", f"import numpy as np\n{code}", 2) for i, code in enumerate(wanted)
+    ]
+    publish(room, notebook)
+    row = hand_in(room, "in", {"ann.ipynb": answered(room)})["ann"]
+    assert {code: row[f"t{i}"] for i, code in enumerate(wanted)} == wanted
+
+
+@pytest.mark.parametrize("trouble", ["import time; time.sleep(600)", "import absent"])
+def test_a_failure_of_the_sets_own_cell_is_never_a_score(room, monkeypatch, capsys, trouble):
+    notebook = small_set()
+    find(notebook, "setup").source = f"{trouble}\nimport os"
+    publish(room, notebook)
+    start = Kernel.start
+
+    async def then_hurry(kernel):
+        with monkeypatch.context() as patch:
+            patch.setattr(limits, "OUR_SECONDS", 120)
+            await start(kernel)
+        starts.append(kernel)
+
+    starts = []
+    monkeypatch.setattr(limits, "OUR_SECONDS", 1)
+    monkeypatch.setattr(Kernel, "start", then_hurry)
+    row = hand_in(room, "in", {"ann.ipynb": answered(room)}, "--timeout=1")["ann"]
+    assert (
+        row["score"] == "" and row["status"].startswith("not graded") and "setup" in row["status"]
+    )
+    assert len(starts) == 2
+    teach("grade", room, "hw")
+    assert "Submissions run: 0" not in capsys.readouterr().out
+
+
+def test_a_slow_cell_of_the_set_is_not_held_to_the_students_limit(room):
+    notebook = small_set()
+    find(notebook, "setup").source = "import time; time.sleep(2)\nimport os"
+    publish(room, notebook)
+    row = hand_in(room, "in", {"ann.ipynb": answered(room)}, "--timeout=1")["ann"]
+    assert (row["score"], row["status"]) == ("10", "graded")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="suspends a process")
+def test_time_without_a_core_is_not_charged(tmp_path):
+    async def starved():
+        kernel, outputs = Kernel(Walls(tmp_path, {}, sandboxed=False), [], 500), Outputs()
+        try:
+            await kernel.start()
+            (worker,) = kernel._family()
+            worker.suspend()
+            asyncio.get_running_loop().call_later(2.5, psutil.Process.resume, worker)
+            await kernel.run("6 * 7", "student", outputs, 1)
+        finally:
+            await kernel.stop()
+        return outputs.kept[0].data
+
+    assert asyncio.run(starved()) == {"text/plain": "42"}

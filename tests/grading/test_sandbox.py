@@ -1,0 +1,103 @@
+"""Each wall of the sandbox, tried with a harmless probe on things that the test itself made."""
+
+import os
+import socket
+import sys
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell
+
+from protokit.teaching.grading import limits
+from protokit.teaching.grading.sandbox import walls
+from protokit.teaching.grading.sandbox.walls import Walls
+from tests.grading.classes import answered, hand_in, teach
+
+
+def probe(room, probes, *options):
+    """Run each probe as a cell of a submission. Return the names of those that got through."""
+    notebook = answered(room)
+    notebook.cells += [new_code_cell(f"# {name}\n{code}") for name, code in probes.items()]
+    row = hand_in(room, "in", {"ann.ipynb": notebook}, *options)["ann"]
+    assert row["score"] == "10"
+    cells = nbformat.read(room / "autograded/ann/hw/hw.ipynb", 4).cells[-len(probes) :]
+    return {
+        name
+        for name, cell in zip(probes, cells, strict=True)
+        if not any(output.output_type == "error" for output in cell.outputs)
+    }
+
+
+@pytest.fixture
+def sandbox(tmp_path):
+    if obstacle := Walls(tmp_path, {}).obstacle():
+        assert not os.environ.get("PROTOKIT_TEST_SANDBOX"), obstacle
+        pytest.skip(obstacle)
+
+
+@pytest.mark.parametrize("inside_a_library", [False, True])
+def test_each_probe_gets_through_without_the_sandbox_and_none_with_it(
+    sandbox, room, tmp_path, monkeypatch, inside_a_library
+):
+    home, library = tmp_path / "home", tmp_path / "library"
+    for folder in (home, library):
+        folder.mkdir()
+        (folder / "note.txt").write_text("mine")
+    walls._caches()  # Found before the home moves.
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.syspath_prepend(library)
+    monkeypatch.setattr(limits, "DISK_BYTES", 5 * limits.MB)
+    if inside_a_library:  # as a class in /usr/src would be
+        monkeypatch.setattr(walls, "SYSTEM", [*walls.SYSTEM, str(tmp_path)])
+    fill = "with open({!r}, 'wb') as file: file.write(bytes(8 * 2**20))"
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        probes = {
+            "network": f"import socket; socket.create_connection({listener.getsockname()}).close()",
+            "read the class": f"open({str(room / 'source/hw/hw.ipynb')!r}).read()",
+            "change the class": f"open({str(room / 'nbgrader_config.py')!r}, 'r+').close()",
+            "read a submission": f"open({str(tmp_path / 'in/ann.ipynb')!r}).read()",
+            "read the home": f"open({str(home / 'note.txt')!r}).read()",
+            "change a library": f"open({str(library / 'note.txt')!r}, 'a').close()",
+            "change Python": "import sys; assert not os.statvfs(sys.prefix).f_flag & os.ST_RDONLY",
+            "see the solutions": f"os.listdir({str(walls.PACKAGE.parent / 'exercises')!r})",
+            "see the grader": f"import psutil; psutil.Process({os.getpid()})",
+            "fill the disk": fill.format("big"),
+        }
+        assert probe(room, probes, "--require-sandbox") == set()
+        assert probe(room, probes, "--no-sandbox", "--force") == set(probes)
+
+
+def test_what_a_submission_needs_is_there_and_the_rest_is_bounded(sandbox, room, monkeypatch):
+    monkeypatch.setenv("A_PRIVATE_VALUE", "mine")
+    monkeypatch.setattr(limits, "DISK_BYTES", 5 * limits.MB)
+    (room / "source/hw/data.csv").write_text("1,2")
+    with (room / "nbgrader_config.py").open("a") as config:
+        config.write('os.environ["FOR_THE_TESTS"] = "yes"\n')
+    teach("release", room, "hw")
+    probes = {
+        "given file": "assert open('data.csv').read() == '1,2'; open('data.csv', 'w').close()",
+        "given variable": "os.environ['FOR_THE_TESTS']",
+        "course": "import protokit.datasets",
+        "variable": "os.environ['A_PRIVATE_VALUE']",
+        "first process": "assert b'A_PRIVATE_VALUE' in open('/proc/1/environ', 'rb').read()",
+        "root": "open('/big', 'w')",
+        "devices": "open('/dev/big', 'w')",
+        "shared memory": "with open('/dev/shm/big', 'wb') as file: file.write(bytes(8 * 2**20))",
+        "processes": "import subprocess\n"
+        f"for one in [subprocess.Popen(['sleep', '20']) for _ in range({limits.PROCESSES + 8})]:\n"
+        "    one.wait()",
+    }
+    assert probe(room, probes) == {"given file", "given variable", "course"}
+    assert (room / "release/hw/data.csv").read_text() == "1,2"
+    assert "processes" in (room / "grades/hw.csv").read_text()
+
+
+def test_without_a_sandbox_grading_says_so_in_one_line_or_refuses(room, monkeypatch, capsys):
+    which = walls.shutil.which
+    monkeypatch.setattr(walls.shutil, "which", lambda name: name != "bwrap" and which(name))
+    with pytest.raises(ValueError, match="no sandbox"):
+        hand_in(room, "in", {"ann.ipynb": answered(room)}, "--require-sandbox")
+    assert not (room / "autograded").exists()
+    assert hand_in(room, "in", {})["ann"]["score"] == "10"
+    (line,) = [line for line in capsys.readouterr().out.splitlines() if "No sandbox" in line]
+    assert "bubblewrap" in line or sys.platform != "linux"
