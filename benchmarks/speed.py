@@ -1,9 +1,11 @@
 """protokit's speed and memory beside scikit-learn's and FAISS's.
 
-    python benchmarks/speed.py [search] [selection] [svm] [nystrom] [tenfold]
+    python benchmarks/speed.py                   # every row
+    python benchmarks/speed.py svm tenfold       # the rows of these groups
+    python benchmarks/speed.py "20 classes" 784  # the rows whose title has one of these
 
-Each contender runs in a new process with one thread. No time is printed until the answers have
-been checked. Linux only; docs/performance.md gives the method and the figures.
+Each contender runs in a new process, with its default threads. No time is printed until the answers
+have been checked. Linux only; docs/performance.md gives the method and the figures.
 """
 
 import os
@@ -13,23 +15,27 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
-from multiprocessing import get_context
+from multiprocessing import get_context, set_forkserver_preload
 from pathlib import Path
-from time import process_time
+from time import perf_counter
 from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn import kernel_ridge, svm
+from sklearn.datasets import make_classification
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 from sklearn.pipeline import make_pipeline
+from threadpoolctl import threadpool_info
 
-from protokit import SVM, KernelRidge, NystromRidge, choose_k, choose_ridge, nearest, waiting
+from protokit import SVM, KernelRidge, NystromRidge, choose_k, choose_ridge, nearest
+from protokit.core import blocks
 from protokit.kernels import RBF, sigma_to_gamma
 
 QUERIES = 2_000
@@ -56,6 +62,11 @@ def search(who: str, N: int, D: int) -> Work:
         return lambda: nearest(X, queries, 5)[1]
     if who == "scikit-learn":
         return lambda: NearestNeighbors(n_neighbors=5).fit(X).kneighbors(queries)[1]
+    # FAISS brings an old OpenBLAS, which runs at a quarter of its speed on a processor that it
+    # does not know. It is told the kind that NumPy's found.
+    kinds = [pool["architecture"] for pool in threadpool_info() if "architecture" in pool]
+    if kinds:
+        os.environ.setdefault("OPENBLAS_CORETYPE", kinds[0])
     import faiss
 
     X32, queries32 = X.astype(np.float32), queries.astype(np.float32)
@@ -87,11 +98,27 @@ def pick_penalty(who: str, N: int, D: int) -> Work:
     return lambda: -grid.fit(X, y).cv_results_["mean_test_score"]
 
 
-def fit_svm(who: str, N: int, D: int) -> Work:
-    X, y = data(N, D)
+def machine(who: str, D: int, C: float) -> Any:
     sigma = (D / 2) ** 0.5  # scikit-learn's default, γ = 1 / D
-    model = SVM(RBF(sigma)) if who == "protokit" else svm.SVC(gamma=sigma_to_gamma(sigma))
-    return lambda: model.fit(X, y > 0)
+    if who == "protokit":
+        return SVM(RBF(sigma), C, multiclass="pairs")
+    return svm.SVC(C=C, gamma=sigma_to_gamma(sigma))
+
+
+def fit_svm(who: str, N: int, D: int, C: float = 1) -> Work:
+    X, y = data(N, D)
+    return lambda: machine(who, D, C).fit(X, y > 0)
+
+
+def twenty_classes(N: int, D: int) -> tuple[np.ndarray, np.ndarray]:
+    """Standardized features, with two overlapping clusters for each class."""
+    X, y = make_classification(N, D, n_informative=D - 4, n_classes=20, random_state=0)
+    return X / X.std(axis=0), y
+
+
+def fit_many(who: str, N: int, D: int) -> Work:
+    X, y = twenty_classes(N, D)
+    return lambda: machine(who, D, C=1).fit(X, y)
 
 
 def use_svm(who: str, N: int, D: int) -> Work:
@@ -145,6 +172,11 @@ def same_svm(ours: Any, theirs: Any, N: int, D: int) -> bool:
     return same_scores(ours.decision_function(X), theirs.decision_function(X), N, D)
 
 
+def same_votes(ours: Any, theirs: Any, N: int, D: int) -> bool:
+    X = twenty_classes(N, D)[0][:1000]
+    return ours.converged_ and np.mean(ours.predict(X) == theirs.predict(X)) > 0.995
+
+
 def same_fit(ours: Any, theirs: Any, N: int, D: int) -> bool:
     X, y = data(QUERIES, D, seed=1)
     learned = np.mean((ours.predict(X) - y) ** 2) < y.var() / 4
@@ -163,19 +195,23 @@ class Case:
     D: int
     targets: dict[str, float]  # peer -> the speed aimed at, as a multiple of the peer's
 
+    def __str__(self) -> str:
+        return f"{self.title}, {self.N:,} × {self.D}"
+
 
 SKLEARN = "scikit-learn"
 CASES = [
-    Case("search", "5-NN", search, same_neighbors, 50_000, 64, {SKLEARN: 2, "FAISS": 0.6}),
-    Case("search", "5-NN", search, same_neighbors, 20_000, 784, {SKLEARN: 2, "FAISS": 0.6}),
+    Case("search", "5-NN", search, same_neighbors, 50_000, 64, {SKLEARN: 3, "FAISS": 1.2}),
+    Case("search", "5-NN", search, same_neighbors, 20_000, 784, {SKLEARN: 3, "FAISS": 1.2}),
     Case("search", "5-NN", search, same_neighbors, 100_000, 2, {SKLEARN: 1.3}),
     Case("selection", "choose k of 50", pick_k, same_k_curve, 5_000, 32, {SKLEARN: 30}),
     Case("selection", "choose λ of 30", pick_penalty, same_penalty_curve, 2_000, 10, {SKLEARN: 20}),
-    Case("svm", "SVM fit", fit_svm, same_svm, 5_000, 20, {SKLEARN: 0.5}),
+    Case("svm", "SVM fit, 20 classes", fit_many, same_votes, 8_000, 16, {SKLEARN: 1}),
+    Case("svm", "SVM fit, C = 10", partial(fit_svm, C=10), same_svm, 5_000, 16, {SKLEARN: 1.2}),
     Case("svm", "SVM fit", fit_svm, same_svm, 5_000, 200, {SKLEARN: 1.5}),
-    Case("svm", "SVM predict", use_svm, same_scores, 5_000, 20, {SKLEARN: 4}),
+    Case("svm", "SVM predict", use_svm, same_scores, 5_000, 20, {SKLEARN: 6}),
     Case("svm", "SVM predict", use_svm, same_scores, 5_000, 200, {SKLEARN: 4}),
-    Case("nystrom", "Nyström ridge", fit_nystrom, same_fit, 300_000, 10, {SKLEARN: 2}),
+    Case("nystrom", "Nyström ridge", fit_nystrom, same_fit, 300_000, 10, {SKLEARN: 3}),
 ]
 
 
@@ -187,15 +223,15 @@ class Run:
 
 
 def measure(case: Case, who: str, N: int) -> Run:
-    """Return the least CPU time of two to ten runs, and how far the first raised the memory."""
-    waiting.PATIENCE = np.inf
+    """Return the least time of up to ten runs, and how far the first raised the memory."""
+    blocks.PATIENCE = np.inf
     work = case.prepare(who, N, case.D)
     Path("/proc/self/clear_refs").write_text("5")  # forgets the peak that preparing reached
     before, times = peak_megabytes(), []
-    while len(times) < 2 or (len(times) < 10 and sum(times) < 15):
-        start = process_time()
+    while len(times) < 10 and sum(times) < 2.5:
+        start = perf_counter()
         answer = work()
-        times.append(process_time() - start)
+        times.append(perf_counter() - start)
         if len(times) == 1:
             growth = peak_megabytes() - before
     return Run(answer, min(times), growth)
@@ -208,7 +244,7 @@ def peak_megabytes() -> float:
 
 def apart(function: Callable[..., Any], *arguments: Any) -> Any:
     """Call a function in a new process, whose peak memory is its own."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+    with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
         return pool.submit(function, *arguments).result()
 
 
@@ -227,7 +263,7 @@ def against_peers(case: Case) -> Iterator[list[str]]:
         verify(case, ours, theirs, case.N)
         ratio = theirs.seconds / ours.seconds
         yield [
-            f"{case.title}, {case.N:,} × {case.D}",
+            str(case),
             peer,
             f"{ours.seconds:.3g} / {theirs.seconds:.3g}",
             f"{ratio:.2f}×",
@@ -241,7 +277,7 @@ def tenfold(case: Case) -> list[str]:
     verify(case, small, None, case.N)
     verify(case, large, None, 10 * case.N)
     return [
-        f"{case.title}, {case.N:,} × {case.D}",
+        str(case),
         f"{small.seconds:.3g} → {large.seconds:.3g}",
         f"{large.seconds / small.seconds:.1f}×",
         f"{small.megabytes:,.0f} → {large.megabytes:,.0f}",
@@ -256,16 +292,26 @@ def show(cells: list[str], heading: bool = False) -> None:
 
 def main() -> None:
     groups = [*dict.fromkeys(case.group for case in CASES), "tenfold"]
+    choices = f"{', '.join(groups)}, or part of a row's title"
     parser = ArgumentParser(description="Time protokit beside scikit-learn and FAISS.")
-    parser.add_argument("groups", nargs="*", help=f"any of {', '.join(groups)} (default: all)")
-    wanted = parser.parse_args().groups or groups
-    if unknown := set(wanted) - set(groups):
-        parser.error(f"there is no group {unknown.pop()!r}; choose from {', '.join(groups)}")
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ[name] = "1"  # the new processes inherit it
-    print(", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "scikit-learn")))
+    parser.add_argument("rows", nargs="*", help=f"any of {choices} (default: all)")
+    wanted = parser.parse_args().rows or groups
+    found = {word: [c for c in CASES if word == c.group or word in str(c)] for word in wanted}
+    if unknown := [word for word in wanted if not found[word] and word != "tenfold"]:
+        parser.error(f"no row matches {unknown[0]!r}; give {choices}")
+    # Importing once, in the process that the others are forked from, saves minutes.
+    set_forkserver_preload(
+        [name for name in sys.modules if name.startswith(("sklearn", "protokit"))]
+    )
+    versions = [f"{name} {version(name)}" for name in ("numpy", "scipy", "scikit-learn")]
+    print(
+        *versions,
+        f"{len(os.sched_getaffinity(0))} cores",
+        f"load {os.getloadavg()[0]:.1f}",
+        sep=", ",
+    )
 
-    if cases := [case for case in CASES if case.group in wanted]:
+    if cases := [case for case in CASES if any(case in some for some in found.values())]:
         show(["Work", "Peer", "Seconds, ours / peer", "Speed", "Target", "MB, ours / peer"], True)
         for case in cases:
             for row in against_peers(case):

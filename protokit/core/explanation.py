@@ -33,6 +33,8 @@ class Explanation:
     contributions, bias
         For a model that predicts with a sum, its terms: f(x) = contributions.sum() + bias.
         A model that votes or picks the closest has no contributions.
+    rival
+        Where pairs of classes vote, the class against which f scores the predicted one.
     """
 
     query: Any
@@ -45,6 +47,7 @@ class Explanation:
     weights: Floats
     contributions: Floats | None = None
     bias: float = 0.0
+    rival: Any = None
 
     def table(self) -> pd.DataFrame:
         """Return the numbers, one row per reference."""
@@ -59,6 +62,8 @@ class Explanation:
 
     def __repr__(self) -> str:
         lines = [f"prediction: {self.prediction}", self.table().to_string(max_rows=10)]
+        if self.rival is not None:
+            lines[0] += f" (f is its score against {self.rival}, its closest rival)"
         if self.contributions is not None:
             total = np.sum(self.contributions)
             lines.append(f"f(x) = {total:.4g} + bias {self.bias:.4g} = {total + self.bias:.4g}")

@@ -9,7 +9,8 @@ from sklearn.utils import check_random_state
 from protokit.core.base import Transformer
 from protokit.core.validation import Floats, Ints, Seed, check_count
 from protokit.kernels.base import KernelLike
-from protokit.kernels.estimator import KernelEstimator, KernelMatrix
+from protokit.kernels.estimator import KernelEstimator
+from protokit.kernels.matrix import KernelMatrix
 from protokit.kernels.memory import check_memory
 from protokit.kernels.resolution import check_resolution
 

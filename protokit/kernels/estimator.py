@@ -1,6 +1,5 @@
 """What all kernel models share: their inputs, and the sum f(x) = Σ αᵢ K(x⁽ⁱ⁾, x) + b."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,6 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from protokit.core.base import Estimator
-from protokit.core.blocks import BLOCK, blocks, with_bar
 from protokit.core.explanation import Explanation
 from protokit.core.validation import Floats
 from protokit.kernels.base import Examples, Kernel, KernelLike, as_kernel
@@ -28,25 +26,12 @@ class KernelEstimator(Estimator):
         return examples
 
 
-@dataclass
-class KernelMatrix:
-    """The matrix of K(x, z) for x in X and z in Z. `@` computes it a block at a time."""
-
-    kernel: Kernel
-    X: Examples
-    Z: Examples
-
-    def __matmul__(self, weights: Floats) -> Floats:
-        product = np.zeros((len(self.X), *weights.shape[1:]))
-        if len(self.Z):
-            for rows in with_bar(blocks(len(self.X), BLOCK // len(self.Z)), "predicting"):
-                product[rows] = self.kernel.evaluate(self.X[rows], self.Z) @ weights
-        return product
-
-
-def explain_sum(model: Any, query: Examples, references: Examples, alpha: Floats) -> Explanation:
+def explain_sum(
+    model: Any, query: Examples, references: Examples, alpha: Floats, bias: Any = None
+) -> Explanation:
     """Return the terms of a model's f(x) = Σ αᵢ K(referenceᵢ, x) + b, the largest first."""
-    bias, labels = model.intercept_, getattr(model, "support_labels_", getattr(model, "y_", None))
+    labels = getattr(model, "support_labels_", getattr(model, "y_", None))
+    bias = model.intercept_ if bias is None else bias
     similarity = model.kernel_.evaluate(query, references)[0] if len(references) else np.zeros(0)
     prediction = f = alpha @ similarity + bias
     if alpha.ndim == 2:

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from protokit.core.base import Transformer
 from protokit.core.validation import Floats, check_count
 from protokit.kernels.base import KernelLike
-from protokit.kernels.estimator import KernelEstimator, KernelMatrix
+from protokit.kernels.estimator import KernelEstimator
+from protokit.kernels.matrix import KernelMatrix
 from protokit.kernels.resolution import check_resolution
 from protokit.models.kernel_ridge import center_gram
 

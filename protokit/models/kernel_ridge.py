@@ -11,7 +11,8 @@ from protokit.core.base import Regressor
 from protokit.core.explanation import Explanation
 from protokit.core.validation import Floats, check_positive
 from protokit.kernels.base import KernelLike
-from protokit.kernels.estimator import KernelEstimator, KernelMatrix, explain_sum
+from protokit.kernels.estimator import KernelEstimator, explain_sum
+from protokit.kernels.matrix import KernelMatrix
 from protokit.kernels.resolution import check_resolution
 
 

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from protokit.core.base import Regressor
-from protokit.core.blocks import BLOCK, blocks, with_bar
+from protokit.core.blocks import BLOCK
 from protokit.core.explanation import Explanation
 from protokit.core.validation import Floats, Seed, as_numbers, check_positive
 from protokit.features.nystrom import DIGITS, landmark_rows, positive_eigenpairs
 from protokit.kernels.base import Examples, Kernel, KernelLike
-from protokit.kernels.estimator import KernelEstimator, KernelMatrix, explain_sum
+from protokit.kernels.estimator import KernelEstimator, explain_sum
+from protokit.kernels.matrix import KernelMatrix
 from protokit.kernels.resolution import check_resolution
 
 
@@ -165,12 +166,16 @@ class Basis:
         W, sizes = self.W, np.sum(self.W**2, axis=0)
         at_end = sizes.max(initial=0) < 1e9 * sizes.min(initial=np.inf)
         M = len(W) if at_end else W.shape[1]
-        S = Sums(0, np.zeros(M), 0.0, np.zeros((M, M)), np.zeros(M))
-        for rows in with_bar(blocks(len(X), BLOCK // len(W)), "fitting blocks"):
-            K, t = self.kernel.evaluate(X[rows], self.landmarks), y[rows] - self.y_origin
+
+        def of_block(rows: slice, K: Floats) -> Sums:
             K -= self.K_origin
-            Z = K if at_end else K @ W
-            S += Sums(len(Z), Z.sum(axis=0), t.sum(), Z.T @ Z, t @ Z)
+            Z, t = K if at_end else K @ W, y[rows] - self.y_origin
+            return Sums(len(Z), Z.sum(axis=0), t.sum(), Z.T @ Z, t @ Z)
+
+        S = Sums(0, np.zeros(M), 0.0, np.zeros((M, M)), np.zeros(M))
+        K_NM = KernelMatrix(self.kernel, X, self.landmarks)
+        for _, part in K_NM.map(of_block, "fitting blocks", BLOCK):
+            S += part
         return Sums(S.N, S.z @ W, S.y, W.T @ S.ZZ @ W, S.Zy @ W) if at_end else S
 
     def checked_sums(self, X: ArrayLike, y: ArrayLike) -> Sums:

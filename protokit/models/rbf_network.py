@@ -12,7 +12,8 @@ from protokit.core.validation import Floats, Seed, check_choice, check_count, ch
 from protokit.features.nystrom import landmark_rows
 from protokit.features.rbf import given_prototypes
 from protokit.kernels import RBF, median_heuristic
-from protokit.kernels.estimator import KernelMatrix, explain_sum
+from protokit.kernels.estimator import explain_sum
+from protokit.kernels.matrix import KernelMatrix
 from protokit.models.linear_solvers import ridge
 from protokit.search.kmeans import kmeans
 

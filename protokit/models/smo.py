@@ -5,23 +5,29 @@ With αᵢ carrying the sign of y⁽ⁱ⁾, the problem is
     minimize ½ αᵀGα − yᵀα,  subject to  Σ αᵢ = 0  and  0 ≤ y⁽ⁱ⁾αᵢ ≤ C.
 
 Pairs are chosen as in Fan, Chen and Lin, "Working set selection using second order information for
-training support vector machines", JMLR 6, 2005.
+training support vector machines", JMLR 6, 2005. `move_pairs` is the method itself; the rest saves
+time on large or badly scaled problems.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import count
 
 import numpy as np
 
 from protokit.core.blocks import with_bar
-from protokit.core.validation import Floats
-from protokit.kernels.base import Examples, Kernel
-from protokit.kernels.memory import fits
+from protokit.core.validation import Floats, Ints
 from protokit.kernels.resolution import EPS
-from protokit.models.kernel_ridge import center_gram
+from protokit.models.gram_rows import GramRows
+from protokit.models.newton import leap, move_free_weights
 
-Row = Callable[[int], Floats]
+Start = tuple[Floats, Floats, int]  # α, r and the steps taken so far
+
+FEW = 1000  # examples, up to which every round works on all of them
+WORKING = 256  # examples drawn for a round, beside the worst violators
+WORST = 64  # of those, on each side
+NEAR = 0.9  # the violation below which most weights have found their side
+LEAPS = range(150, 2500)  # numbers of free weights for which a leap is quicker than pairs
 
 
 @dataclass(frozen=True)
@@ -36,86 +42,112 @@ class Solution:
 
 
 def smo(
-    row: Row, diagonal: Floats, y: Floats, C: float, tolerance: float, max_steps: int
+    G: GramRows, y: Floats, C: float, tolerance: float, max_steps: int, start: Start | None = None
 ) -> Solution:
-    """Solve the dual problem for targets y of ±1. `row(i)` returns row i of the Gram matrix."""
-    low, high = np.minimum(0, C * y), np.maximum(0, C * y)
-    alpha, r = np.zeros(len(y)), y.copy()  # r = y − Gα, the residuals without the bias
-    # Adding these to r hides the weights that cannot rise, or cannot fall.
-    no_rise, no_fall = np.where(alpha < high, 0, -np.inf), np.where(alpha > low, 0, np.inf)
-    flat = 1e-12 * np.abs(diagonal).max() + 1e-100
+    """Solve the dual problem for targets y of ±1, in rounds of steps."""
+    N, low, high = len(y), np.minimum(0, C * y), np.maximum(0, C * y)
+    alpha, r, steps = start or (np.zeros(N), y.copy(), 0)  # r = y − Gα: residuals without the bias
+    rng, leap_below = np.random.default_rng(0), NEAR
+    patience = 10_000 + 10 * N  # steps, after which the pairs count as stuck
 
-    for step in with_bar(range(max_steps + 1), "SVM steps, at most"):
-        # Raising αᵢ and lowering αⱼ by as much keeps Σα = 0, and helps if rᵢ > rⱼ.
-        rising = r + no_rise
-        i = int(rising.argmax())
-        gap = rising[i] - (r + no_fall)
-        violation = gap.max()
-        if violation < tolerance or step == max_steps:  # the first is the KKT conditions
+    for _ in with_bar(count(), "SVM rounds"):
+        if steps >= patience:
+            move_free_weights(G, alpha, r, low, high)
+        # The KKT conditions: no weight that can rise has a higher r than one that can fall.
+        can_rise, can_fall = alpha < high, alpha > low
+        top, bottom = r[can_rise].max(), r[can_fall].min()
+        if top - bottom < tolerance or steps == max_steps:
             break
-        G_i = row(i)
-        curvature = np.maximum(diagonal[i] + diagonal - 2 * G_i, flat)  # ‖φ(x⁽ⁱ⁾) − φ(x⁽ʲ⁾)‖²
-        j = int((gap * np.abs(gap) / curvature).argmax())  # the partner that gains the most
-
-        room_i, room_j = high[i] - alpha[i], alpha[j] - low[j]
-        t = min(gap[j] / curvature[j], room_i, room_j)
-        alpha[i] = high[i] if t == room_i else alpha[i] + t  # lands on a bound exactly
-        alpha[j] = low[j] if t == room_j else alpha[j] - t
-        r -= t * (G_i - row(j))
-        for m in (i, j):
-            no_rise[m] = 0 if alpha[m] < high[m] else -np.inf
-            no_fall[m] = 0 if alpha[m] > low[m] else np.inf
-        if step > 10_000 + 10 * len(y) and step % 200 == 0:
-            move_free_weights(row, alpha, r, low, high)
-            no_rise, no_fall = np.where(alpha < high, 0, -np.inf), np.where(alpha > low, 0, np.inf)
+        limit = min(max_steps - steps, max(min(patience - steps, 20_000), 200, N))
+        if N <= FEW:
+            steps += move_pairs(G, alpha, r, low, high, tolerance, limit)
+            continue
+        # A step's cost grows with the examples, so a round works on the most promising only.
+        rising, falling = np.where(can_rise, r, -np.inf), np.where(can_fall, r, np.inf)
+        S = np.flatnonzero((rising >= bottom) | (falling <= top))  # the others have no partner
+        violation, free, moved = top - bottom, np.count_nonzero(can_rise & can_fall), None
+        room = 4 * len(S) ** 2 < G.capacity * N  # a leap holds several matrices of that size
+        slow = free in LEAPS and steps > 3 * free  # pairs keep coming back to the same weights
+        if violation < leap_below and slow and len(S) < 2 * free and room:
+            leap_below = violation / 10
+            moved = leap(G.square(S), alpha[S], r[S], low[S], high[S], tolerance)
+        elif len(S) > WORKING and (len(S) > 2 * free or violation > NEAR):
+            S = working_set(S, rising, falling, rng)
+        elif len(S) > 0.9 * N:  # too few are set aside to repay computing their rows anew
+            steps += move_pairs(G, alpha, r, low, high, max(tolerance, violation / 5), limit)
+            continue
+        if moved is None:
+            moved, goal = alpha[S], max(tolerance, violation / 5)
+            steps += move_pairs(G.among(S), moved, r[S], low[S], high[S], goal, limit)
+        changed = moved != alpha[S]
+        r -= G.combine(S[changed], (moved - alpha[S])[changed])
+        alpha[S] = moved
 
     # An example strictly between its bounds lies on the margin, where f(x) = y and so b = r.
-    free = (low < alpha) & (alpha < high)
-    b = r[free].mean() if free.any() else rising[i] - violation / 2
+    on_margin = can_rise & can_fall
+    b = r[on_margin].mean() if on_margin.any() else top - (top - bottom) / 2
     objective = -alpha @ (y + r) / 2
-    blurred = EPS * np.abs(diagonal).max() * np.linalg.norm(alpha) > max(tolerance, 0.01)
-    converged = violation < tolerance and not blurred  # r may be no more than rounding error
-    return Solution(alpha, float(b), float(objective), step, bool(converged))
+    blurred = EPS * np.abs(G.diagonal).max() * np.linalg.norm(alpha) > max(tolerance, 0.01)
+    converged = top - bottom < tolerance and not blurred  # r may be no more than rounding error
+    return Solution(alpha, float(b), float(objective), steps, bool(converged))
 
 
-def move_free_weights(row: Row, alpha: Floats, r: Floats, low: Floats, high: Floats) -> None:
-    """Move all the weights that lie between their bounds at once, by Newton's method, in place.
+def working_set(
+    candidates: Ints, rising: Floats, falling: Floats, rng: np.random.Generator
+) -> Ints:
+    """Return the worst violators and a sample of the others.
 
-    With unscaled features, the way down is a narrow valley along which three or more weights must
-    move together. Pairs only zigzag across it.
+    The worst lie close together, so that a few steps would mend them all and the round would end.
     """
-    free = np.flatnonzero((low < alpha) & (alpha < high))
-    if not 2 < len(free) <= 200:
-        return
-    rows = np.array([row(i) for i in free.tolist()])
-    while len(free) > 2:
-        G = rows[:, free]
-        s, V = np.linalg.eigh(center_gram(G))  # centering keeps Σα = 0
-        curvature = np.maximum(s, EPS * len(G) * np.abs(G).max() + 1e-100)
-        d = V @ ((r[free] - r[free].mean()) @ V / curvature)
-        d -= d.mean()
-        bound = np.where(d > 0, high[free], low[free])
-        room = np.divide(bound - alpha[free], d, out=np.full(len(d), np.inf), where=d != 0)
-        t = min(1, room.min())
-        alpha[free] = np.where(
-            room == t, bound, np.clip(alpha[free] + t * d, low[free], high[free])
-        )
-        r -= t * d @ rows
-        if t == 1:
-            return
-        free, rows = free[room > t], rows[room > t]
+    chosen = np.zeros(len(rising), dtype=bool)
+    chosen[rng.choice(candidates, WORKING, replace=False)] = True
+    chosen[np.argpartition(-rising, WORST)[:WORST]] = True
+    chosen[np.argpartition(falling, WORST)[:WORST]] = True
+    return np.flatnonzero(chosen)
 
 
-def gram_rows(kernel: Kernel, X: Examples, megabytes: float) -> tuple[Row, Floats]:
-    """Return a function that gives the Gram matrix's rows in bounded memory, and its diagonal."""
-    N = len(X)
-    rows_that_fit = int(megabytes * 1e6 / (8 * N))
-    if rows_that_fit >= N and fits(N, N):
-        G = kernel.evaluate(X, X)
-        return G.__getitem__, G.diagonal().copy()
+def move_pairs(
+    G: GramRows, alpha: Floats, r: Floats, low: Floats, high: Floats, goal: float, limit: int
+) -> int:
+    """Improve α and r in place until the KKT conditions hold within `goal`. Return the steps."""
+    # Two copies of r, which hide the weights that cannot rise, or cannot fall.
+    rising, falling = np.where(alpha < high, r, -np.inf), np.where(alpha > low, r, np.inf)
+    a, lows, highs = alpha.tolist(), low.tolist(), high.tolist()  # lists are quicker to index
+    row, half, K, work = G.row, G.diagonal / 2, G.diagonal.tolist(), np.empty(len(r))
+    flat = float(1e-12 * np.abs(G.diagonal).max() + 1e-100)
 
-    @lru_cache(maxsize=max(2, rows_that_fit))
-    def row(i: int) -> Floats:
-        return kernel.evaluate(X[i : i + 1], X)[0]
+    @lru_cache(max(2, G.capacity // 8))
+    def nearness(i: int) -> Floats:
+        """Return √2 / ‖φ(x⁽ⁱ⁾) − φ(x⁽ʲ⁾)‖ for every j."""
+        squared = half - row(i)
+        squared += K[i] / 2
+        np.sqrt(np.maximum(squared, flat / 2, out=squared), out=squared)
+        return np.reciprocal(squared, out=squared)
 
-    return row, kernel.diagonal(X)
+    steps = 0
+    while steps < limit:
+        # Raising αᵢ and lowering αⱼ by as much keeps Σα = 0, and helps if rᵢ > rⱼ.
+        i = int(rising.argmax())
+        r_i = rising.item(i)
+        gain = np.multiply(np.subtract(r_i, falling, work), nearness(i), work)
+        j = int(gain.argmax())
+        r_j = falling.item(j)
+        if r_i - r_j < goal and r_i - falling.item(falling.argmin()) < goal:
+            break
+        G_i = row(i)
+        curvature = max(K[i] + K[j] - 2 * G_i.item(j), flat)
+        room_i, room_j = highs[i] - a[i], a[j] - lows[j]
+        t = min((r_i - r_j) / curvature, room_i, room_j)
+        a[i] = highs[i] if t == room_i else a[i] + t  # lands on a bound exactly
+        a[j] = lows[j] if t == room_j else a[j] - t
+        change = np.multiply(np.subtract(G_i, row(j), work), t, work)
+        rising -= change
+        falling -= change
+        falling[i], rising[j] = rising[i], falling[j]  # each can now move back
+        if a[i] >= highs[i]:
+            rising[i] = -np.inf
+        if a[j] <= lows[j]:
+            falling[j] = np.inf
+        steps += 1
+    alpha[:], r[:] = a, np.where(rising > -np.inf, rising, falling)
+    return steps

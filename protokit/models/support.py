@@ -7,7 +7,8 @@ from protokit.core.base import ScoreClassifier
 from protokit.core.explanation import Explanation
 from protokit.core.validation import Floats, Ints
 from protokit.kernels.base import Examples
-from protokit.kernels.estimator import KernelEstimator, KernelMatrix, explain_sum
+from protokit.kernels.estimator import KernelEstimator, explain_sum
+from protokit.kernels.matrix import KernelMatrix
 
 
 class SupportClassifier(ScoreClassifier, KernelEstimator):

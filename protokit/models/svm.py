@@ -1,24 +1,30 @@
 """The soft-margin support vector machine."""
 
 import warnings
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
-from protokit.core.validation import check_count, check_positive
+from protokit.core.blocks import BLOCK, blocks, serial_products
+from protokit.core.explanation import Explanation
+from protokit.core.validation import Floats, Ints, check_choice, check_count, check_positive
 from protokit.kernels.base import KernelLike
+from protokit.kernels.estimator import explain_sum
+from protokit.kernels.matrix import KernelMatrix
 from protokit.kernels.resolution import check_resolution
-from protokit.models.smo import gram_rows, smo
+from protokit.models.gram_rows import gram_rows
+from protokit.models.pairs import all_pairs, solve_pairs, votes
+from protokit.models.smo import smo
 from protokit.models.support import SupportClassifier
 
 
 class SVM(SupportClassifier):
     """Minimize ½‖w‖² + C Σ max(0, 1 − y f(x)), with f(x) = Σ αᵢ K(x⁽ⁱ⁾, x) + b.
 
-    Each αᵢ carries the sign of its class. With more than two classes, each class is set against
-    the rest and the highest score wins; LIBSVM instead lets all pairs of classes vote.
+    Each αᵢ carries the sign of its class.
 
     Parameters
     ----------
@@ -31,11 +37,17 @@ class SVM(SupportClassifier):
         The most two-weight updates for each problem; by default 100 N, and at least 100,000.
     cache_megabytes : float
         Memory for kernel values. If the Gram matrix is larger, rows are computed when needed.
+        The solver's own work can take about as much again.
+    multiclass : "rest" or "pairs"
+        With more than two classes, either each is set against the rest and the highest score wins,
+        or every pair has an SVM of its own and they vote, as in LIBSVM. Equal votes go to the
+        lowest label. Pairs are much quicker to fit when there are many classes.
 
     Attributes
     ----------
     support_, support_vectors_ : the rows with α ≠ 0, by number and in full
-    dual_coef_ : their α, of shape (S,) for two classes, otherwise (classes, S)
+    dual_coef_ : their α, of shape (S,) for two classes, otherwise (classes, S) or (pairs, S)
+    pairs_ : if pairs vote, their places in `classes_`, of shape (pairs, 2); f > 0 favors the second
     intercept_ : b
     dual_objective_ : ½ αᵀGα − Σ|αᵢ|, which the solver minimizes, summed over the problems
     n_steps_, converged_
@@ -48,6 +60,9 @@ class SVM(SupportClassifier):
     ([[1.0], [3.0]], [-0.5, 0.5], -2.0)
     """
 
+    multiclass = "rest"  # for models that were pickled without these two
+    pairs_: Ints | None = None
+
     def __init__(
         self,
         kernel: KernelLike,
@@ -55,27 +70,43 @@ class SVM(SupportClassifier):
         tolerance: float = 1e-3,
         max_steps: int | None = None,
         cache_megabytes: float = 400,
+        multiclass: str = "rest",
     ) -> None:
         self.kernel = kernel
         self.C = C
         self.tolerance = tolerance
         self.max_steps = max_steps
         self.cache_megabytes = cache_megabytes
+        self.multiclass = multiclass
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Minimize ½ αᵀGα − yᵀα, with Σα = 0 and 0 ≤ y⁽ⁱ⁾αᵢ ≤ C. `models.smo` shows how."""
         for name in ("C", "tolerance", "cache_megabytes"):
             check_positive(name, getattr(self, name))
+        check_choice("multiclass", self.multiclass, ("rest", "pairs"))
         X, labels = self._check_training_data(X, y)
         steps = max(100_000, 100 * len(X)) if self.max_steps is None else self.max_steps
         check_count("max_steps", steps)
-
-        problems = self._each_against_rest(labels)
         check_resolution(self.kernel_, X, penalty=1 / self.C)
-        row, diagonal = gram_rows(self.kernel_, X, self.cache_megabytes)
-        solved = [smo(row, diagonal, signs, self.C, self.tolerance, steps) for signs in problems]
-        alpha, b = np.array([s.alpha for s in solved]), np.array([s.b for s in solved])
-        self._keep_support(X, labels, alpha, b)
+
+        settings = self.C, self.tolerance, steps
+        if self.multiclass == "pairs" and len(self.classes_) > 2:
+            self.pairs_ = all_pairs(len(self.classes_), len(X))
+            alpha, solved = np.zeros((len(self.pairs_), len(X))), []
+            found = solve_pairs(
+                self.kernel_, X, labels, self.pairs_, self.cache_megabytes, *settings
+            )
+            with serial_products():
+                for p, (rows, solution) in enumerate(found):
+                    alpha[p, rows] = solution.alpha
+                    solved.append(solution)
+        else:
+            self.pairs_, problems = None, self._each_against_rest(labels)
+            G = gram_rows(self.kernel_, X, self.cache_megabytes)
+            with serial_products():  # the solver's are too small to share out
+                solved = [smo(G, signs, *settings) for signs in problems]
+            alpha = np.array([s.alpha for s in solved])
+        self._keep_support(X, labels, alpha, np.array([s.b for s in solved]))
 
         self.dual_objective_ = sum(s.objective for s in solved)
         self.n_steps_ = sum(s.steps for s in solved)
@@ -89,3 +120,33 @@ class SVM(SupportClassifier):
                 stacklevel=3,
             )
         return self
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Return f(x) = Σ αᵢ K(x⁽ⁱ⁾, x) + b: shape (N,) for two classes, else (N, classes).
+
+        If pairs of classes vote, each pair has such an f, and this returns each class's votes.
+        """
+        X, scores = self._check_queries(X), []
+        for rows in blocks(len(X), 4 * BLOCK // np.size(self.intercept_)):
+            K = KernelMatrix(self.kernel_, X[rows], self.support_vectors_)
+            f = K @ self.dual_coef_.T + self.intercept_
+            scores.append(f if self.pairs_ is None else votes(f, self.pairs_))
+        return np.concatenate(scores)
+
+    def explain(self, x: ArrayLike) -> Explanation:
+        """Return the terms of f(x), the largest first. Of several f, it is the winner's.
+
+        If pairs vote, it is the winner's worst contest, signed so that f > 0 favors the winner.
+        """
+        if self.pairs_ is None:
+            return super().explain(x)
+        query, vectors = self._check_one_query(x), self.support_vectors_
+        f = KernelMatrix(self.kernel_, query, vectors) @ self.dual_coef_.T + self.intercept_
+        winner = votes(f, self.pairs_).argmax()
+        contests, places = np.nonzero(self.pairs_ == winner)
+        worst = ((2 * places - 1) * f[0, contests]).argmin()
+        p, sign = contests[worst], 2 * places[worst] - 1
+        alpha, b = sign * self.dual_coef_[p], sign * np.asarray(self.intercept_)[p]
+        terms = explain_sum(self, query, vectors, alpha, b)
+        rival = self.classes_[self.pairs_[p, 1 - places[worst]]]
+        return replace(terms, prediction=self.classes_[winner], rival=rival)

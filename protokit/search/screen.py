@@ -5,10 +5,12 @@ estimate is off by less than `slack` · (‖x‖² + ‖q‖²), which gives eac
 a ceiling. A row whose floor lies above the ceilings of k other rows cannot be a neighbor.
 """
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
-from protokit.core.blocks import BLOCK, blocks
+from protokit.core.blocks import BLOCK, blocks, in_threads
 from protokit.core.validation import Floats, Ints
 from protokit.distances.euclidean import central_point
 from protokit.distances.metrics import Minkowski
@@ -26,19 +28,26 @@ def screened_search(X: Floats, queries: Floats, k: int, metric: Minkowski) -> Ne
     origin = central_point(X)  # small norms make the bounds tight
     distances, indices = no_neighbors(len(queries), k)
     ceilings = np.full((len(queries), k), np.inf)  # each query's k lowest so far
+
+    def update(screen: Screen, rows: slice, block: slice) -> tuple[Floats, Ints, Floats]:
+        """Return the best neighbors of a block of queries, now that `rows` are counted too."""
+        lowered = ceilings[block].copy()
+        pairs = screen.survivors(queries[block], lowered)
+        if pairs is None:
+            table = metric.from_differences(queries[block], X[rows])
+            new, found = smallest(table, min(k, table.shape[1]))
+        else:
+            new, found = _measure(X[rows], queries[block], *pairs, metric)
+        # Earlier rows stand to the left, so they win ties.
+        best, columns = smallest(np.hstack([distances[block], new]), k)
+        both = np.hstack([indices[block], found + rows.start])
+        return best, np.take_along_axis(both, columns, axis=1), lowered
+
+    parts = blocks(len(queries), TILE_QUERIES)
     for rows in blocks(len(X), min(TILE_ROWS, 4 * BLOCK // X.shape[1])):
-        screen = Screen(X[rows], origin, k)
-        for block in blocks(len(queries), TILE_QUERIES):
-            pairs = screen.survivors(queries[block], ceilings[block])
-            if pairs is None:
-                table = metric.from_differences(queries[block], X[rows])
-                new, found = smallest(table, min(k, table.shape[1]))
-            else:
-                new, found = _measure(X[rows], queries[block], *pairs, metric)
-            # Earlier rows stand to the left, so they win ties.
-            distances[block], columns = smallest(np.hstack([distances[block], new]), k)
-            both = np.hstack([indices[block], found + rows.start])
-            indices[block] = np.take_along_axis(both, columns, axis=1)
+        work = partial(update, Screen(X[rows], origin, k), rows)
+        for block, result in zip(parts, in_threads(work, parts), strict=True):
+            distances[block], indices[block], ceilings[block] = result
     return distances, indices
 
 

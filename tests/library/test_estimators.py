@@ -57,6 +57,11 @@ def data(seed=0, classes=3):
     return pk.datasets.blobs(45, noise=0.9, seed=seed, classes=classes)
 
 
+def test_pairs_pass_scikit_learns_checks():
+    results = check_estimator(pk.SVM(RBF(), multiclass="pairs"), on_skip=None)
+    assert sum(result["status"] == "passed" for result in results) > 30
+
+
 def test_every_public_estimator_is_listed_here():
     classes = [getattr(pk, name) for name in pk.__all__ if name[0].isupper()]
     assert {c for c in classes if issubclass(c, BaseEstimator)} == set(map(type, MODELS))

@@ -1,17 +1,18 @@
 import tracemalloc
+from itertools import permutations
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
 import protokit as pk
-from protokit.kernels import RBF, Linear, Polynomial, Sigmoid, gamma_to_sigma
+from protokit.kernels import RBF, Linear, Polynomial, Sigmoid, Spectrum, gamma_to_sigma
 
 KERNELS = [Linear(), Polynomial(2), RBF(0.7)]
 
@@ -90,3 +91,86 @@ def test_published_svmguide1(reference, scaled, C, gamma, right, objective):
     model = pk.SVM(RBF(gamma_to_sigma(gamma)), C).fit(X, y)
     assert abs(np.sum(model.predict(X_test) == y_test) - right) <= 2
     assert objective is None or model.dual_objective_ == pytest.approx(objective, abs=0.01)
+
+
+def overlapping(N, D, classes, seed=0):
+    rng = np.random.default_rng(seed)
+    y = rng.choice(classes, N, p=rng.dirichlet(np.full(classes, 3)))
+    y[:classes] = range(classes)
+    return rng.normal(size=(classes, D))[y] * 0.6 + rng.normal(size=(N, D)), y
+
+
+@pytest.mark.parametrize("kernel", [*KERNELS, RBF(2.0), RBF(0.05)])
+@pytest.mark.parametrize(("N", "classes"), [(30, 3), (30, 9), (500, 6)])
+def test_pairs_agree_with_libsvm(kernel, N, classes):
+    X, y = overlapping(N, 3, classes)
+    theirs = SVC(kernel="precomputed", tol=1e-5, decision_function_shape="ovo").fit(kernel(X), y)
+    ours = pk.SVM(kernel, tolerance=1e-7, multiclass="pairs").fit(X, y)
+    f = kernel(X, ours.support_vectors_) @ ours.dual_coef_.T + ours.intercept_
+    assert_allclose(f, -theirs.decision_function(kernel(X)), atol=2e-3)
+    clear = np.abs(f).min(axis=1) > 2e-3
+    assert_array_equal(ours.predict(X)[clear], theirs.predict(kernel(X))[clear])
+    assert np.all(ours.decision_function(X).sum(axis=1) == classes * (classes - 1) / 2)
+
+
+def test_equal_votes_go_to_the_lowest_label():
+    model = pk.SVM(Linear(), multiclass="pairs").fit([[0], [1], [2]], ["c", "b", "a"])
+    model.dual_coef_ *= 0
+    model.intercept_ = np.array([1.0, -1, 1])  # b beats a, a beats c, and c beats b
+    assert model.decision_function([[0]]).tolist() == [[1, 1, 1]]
+    why = model.explain([0])
+    assert (model.predict([[0]])[0], why.prediction, why.rival, why.bias) == ("a", "a", "b", -1)
+
+
+def test_pairs_are_explained_by_the_winners_worst_contest():
+    X, y = overlapping(120, 2, 4)
+    model = pk.SVM(RBF(), tolerance=1e-9, multiclass="pairs").fit(X, y)
+    duels = {
+        (a, b): pk.SVM(RBF(), tolerance=1e-9).fit(X[np.isin(y, [a, b])], y[np.isin(y, [a, b])] == a)
+        for a, b in permutations(range(4), 2)
+    }
+    for x in X[:12]:
+        why, [winner] = model.explain(x), model.predict([x])
+        f = {b: duel.decision_function([x])[0] for (a, b), duel in duels.items() if a == winner}
+        assert (why.prediction, why.rival) == (winner, min(f, key=f.get))
+        assert why.contributions.sum() + why.bias == pytest.approx(f[why.rival], abs=1e-6)
+        assert set(why.labels) == {winner, why.rival}
+        assert_array_equal(X[why.indices], why.references)
+    assert f"against {why.rival}" in repr(why)
+
+
+def test_pairs_with_two_classes_strings_a_step_limit_and_bad_settings():
+    X, y = overlapping(200, 2, 5)
+    rest, pairs = (pk.SVM(RBF(), multiclass=way).fit(X, y < 2) for way in ("rest", "pairs"))
+    assert_array_equal(rest.decision_function(X), pairs.decision_function(X))
+    words = pk.SVM(Spectrum(1), multiclass="pairs").fit(["aa", "bb", "cc", "dd"], list("abcd"))
+    assert words.predict(["dda", "b"]).tolist() == ["d", "b"]
+    with pytest.warns(ConvergenceWarning):
+        assert pk.SVM(RBF(), 100, max_steps=40, multiclass="pairs").fit(X, y).n_steps_ <= 400
+    with pytest.raises(ValueError, match="'rest', 'pairs'"):
+        pk.SVM(RBF(), multiclass="ovo").fit(X, y)
+    with pytest.raises(ValueError, match="499,500 pairs"):
+        pk.SVM(RBF(), multiclass="pairs").fit(np.zeros((3000, 1)), np.arange(3000) % 1000)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "D", "C", "copies"),
+    [
+        (RBF(2.5), 12, 10, 1),  # leaps to the answer
+        (RBF(2.0), 12, 10, 2),  # cannot leap, since copies make the equations singular
+        (RBF(0.2), 2, 10, 1),
+        (RBF(6.0), 60, 1, 1),
+        (RBF(0.02), 2, 1, 1),
+        (Linear(), 5, 0.1, 1),
+    ],
+)
+def test_the_kkt_conditions_hold_for_many_examples(kernel, D, C, copies):
+    X = np.tile(np.random.default_rng(0).normal(size=(1400 // copies, D)), (copies, 1))
+    y = np.sign(X[:, 0] * X[:, 1] + X[:, 0] + np.random.default_rng(1).normal(0, 0.7, len(X)))
+    model, a = pk.SVM(kernel, C).fit(X, y), np.zeros(len(X))
+    a[model.support_] = model.dual_coef_ * y[model.support_]
+    margins = y * (kernel(X) @ (a * y) + model.intercept_)
+    assert 0 <= a.min() <= a.max() <= C
+    assert a @ y == pytest.approx(0, abs=1e-8)
+    assert np.all(margins[a < C] > 1 - 1e-3)
+    assert np.all(margins[a > 0] < 1 + 1e-3)
