@@ -7,6 +7,7 @@ Each grader gets its own copy of the class. Ours also writes the feedback pages 
 """
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
@@ -64,7 +65,10 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=30)
     parser.add_argument("--large", action="store_true", help=f"also grade {LARGE} times as many")
     options = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or nbgrader would compile for each student.
     with TemporaryDirectory() as scratch:
+        make_class(Path(scratch, "warm-up"), 1)
+        timed(Path(scratch, "warm-up"), "nbgrader", "autograde", "ps1")
         ours, peer, large = (Path(scratch, name) for name in ("ours", "peer", "large"))
         make_class(ours, options.students)
         shutil.copytree(ours, peer)

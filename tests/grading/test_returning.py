@@ -149,6 +149,7 @@ def test_the_gradescope_autograder_grades_from_its_zip_alone(room, tmp_path):
     [
         ("**so** $0<p<1/2$", "<mn>0</mn><mo>&lt;</mo><mi>p</mi><mo>&lt;</mo>"),
         ("$$\\begin{aligned} a &= b \\\\ &= c \\end{aligned}$$", "<mtable"),
+        ("It costs $5 or $6.", "$5 or $6"),
         ("\\begin{equation}x^2\\end{equation}", "<msup>"),
         ("$\\text{<script>x</script>}$", "&lt;script&gt;"),
         ("$\\href{javascript:x}{a}$ [b](javascript:x) <script>", "&lt;script&gt;"),

@@ -56,6 +56,7 @@ def dated(path, when):
             "Vorname\tName\tE-Mail-Adresse\nJosé\tDíaz\tj@example.org\n",
             ["Díaz, José (j@example.org)"],
         ),
+        ("name,id\n-,-\nJosé Díaz,20.201\nTotal,20201\n", ["José Díaz (20201)"]),
         ("name\nJosé Díaz\n", ["José Díaz (José Díaz)"]),
     ],
 )
@@ -107,6 +108,19 @@ def test_namesakes_keep_their_rows_across_sets_and_when_the_class_list_arrives(r
         }
     teach("due", room, "hw", "excused", "--student", "alee")
     assert grades(room, "term")["Lee, Ann (12)"]["total"] == "20"
+
+
+def test_without_a_class_list_a_set_is_missing_only_once_it_is_due_and_not_excused(room):
+    publish(room, small_set(), "hw2")
+    hand_in(room, "1", {"ann.ipynb": answered(room), "bob.ipynb": answered(room)})
+    hand_in(room, "2", {"ann.ipynb": answered(room)}, name="hw2")
+    for arguments, total in [
+        (["2999-01-01"], ""),
+        (["2020-01-01"], "33.33"),
+        (["excused", "--student=bob"], "66.67"),
+    ]:
+        teach("due", room, "hw2", *arguments)
+        assert grades(room, "term")["bob"]["total"] == total
 
 
 def test_a_file_that_matches_nobody_or_two_people_is_asked_about(room, capsys):

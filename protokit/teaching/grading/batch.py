@@ -56,6 +56,8 @@ def grade(room: Classroom, name: str, submissions: Path | None, options: Options
         batch = _Batch(records, walls, Limits(policy.seconds, policy.megabytes), in_place)
         counted = [r for r in records.by_id.values() if r.counting and not r.question]
         waiting = counted if options.force else batch.outdated(counted)
+        if len(waiting) > 2 * options.jobs and walls.sandboxed and records.problems.has_tests:
+            walls.compile_libraries()
         asyncio.run(batch.grade_all(waiting, options.jobs))
         same = len(counted) - len(waiting)
         counts = f"Submissions run: {len(waiting)}. Unchanged since the last run: {same}."

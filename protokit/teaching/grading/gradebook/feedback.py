@@ -28,10 +28,14 @@ h2 { font-size: 1.2rem; margin-top: 2.2rem; border-bottom: 1px solid #8888 }
 details :is(h1, h2, h3), .comment :is(h1, h2, h3) { font-size: 1rem; margin: .5rem 0; border: 0 }
 th, td { padding: .15rem 2rem .15rem 0; text-align: left }
 pre { background: #8882; padding: .6rem; white-space: pre-wrap; overflow-wrap: anywhere }
-img { max-width: 100% } p { margin: .5rem 0 } math { font-size: 1.1em }
+img { max-width: 100% } p { margin: .5rem 0 }
+math { font: 1.1em "Cambria Math", "STIX Two Math", "Latin Modern Math", "Noto Sans Math",
+  "DejaVu Math TeX Gyre", math }
 details, .comment { margin: .5rem 0; padding-left: .7rem; border-left: 4px solid #8888 }
 .passed { border-color: #0072b2 } .failed { border-color: #d55e00 }
 .comment { border-color: #e69f00 } .comment p { white-space: pre-line }
+mtd[columnalign=left] { text-align: left; text-align: -webkit-left; padding-left: 0 }
+mtd[columnalign=right] { text-align: right; text-align: -webkit-right; padding-right: 0 }
 mark { background: #e69f0066; color: inherit }
 .pair { display: grid; grid-template-columns: 1fr 1fr; gap: 1rem; font-size: .8rem }
 """

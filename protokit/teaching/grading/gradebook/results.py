@@ -65,7 +65,8 @@ def results(records: Records) -> list[Result]:
         comments[key][name] = text or ""
     stored = list(records.by_id.values())
     have = {record.person for record in stored}
-    stored += [records.of(p) for p in people.all if p.listed and p.id not in have]
+    expected = [p for p in people.all if p.listed or p.id in records.policy.extensions]
+    stored += [records.of(person) for person in expected if person.id not in have]
     doubts = {key: r.student for r in stored for key in r.question.get("candidates", [])}
     rows, has_roster = [], people.has_roster
     for record in stored:

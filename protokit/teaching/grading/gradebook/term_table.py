@@ -1,6 +1,7 @@
 """grades/term.csv: every set's score, its weight, and each student's total."""
 
 from collections import Counter
+from datetime import UTC, datetime
 from pathlib import Path
 
 from protokit.core import saved
@@ -48,6 +49,8 @@ def _row(
     for name, row in mine.items():
         records = sets[name][0]
         most, weight, score = records.problems.most, records.policy.weight, ""
+        due = records.assignment.duedate
+        missing = row.missing if row else not due or due.replace(tzinfo=UTC) < datetime.now(UTC)
         if not records.by_id:
             pass
         elif row and row.state == EXCUSED:
@@ -56,7 +59,7 @@ def _row(
             score = number(row.total)
             earned += weight * row.total / (most or 1)
             weights += weight * (most > 0)
-        elif (row is None or row.missing) and name not in unclaimed:
+        elif missing and name not in unclaimed:
             score, weights = "missing", weights + weight * (most > 0)
             notes.append(f"{name} is missing, and counts as 0")
         else:

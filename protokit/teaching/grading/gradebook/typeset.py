@@ -36,7 +36,9 @@ def _picture(_: Any, tokens: Any, place: int, *__: Any) -> str:
 
 
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
-_markdown.use(dollarmath_plugin, renderer=_formula, double_inline=True, allow_labels=False)
+_markdown.use(
+    dollarmath_plugin, renderer=_formula, double_inline=True, allow_labels=False, allow_digits=False
+)
 _markdown.use(amsmath_plugin, renderer=lambda tex: _formula(tex, {"display_mode": True}))
 _markdown.add_render_rule("image", _picture)
 

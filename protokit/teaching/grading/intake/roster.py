@@ -19,7 +19,7 @@ HEADERS = {
     "email": "email emailaddress mail emailadresse emailadres adressedecourriel direcciondecorreo",
 }
 CANVAS_START = ["student", "id", "section"]
-NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent"}
+NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent", "total"}
 
 
 @dataclass
@@ -68,19 +68,24 @@ def _roster(
     seen: dict[str, Person] = {}
     width = max(place for place, title in enumerate(header, 1) if title.strip())
     for line, row in enumerate(rows, first_line):
-        cells = {key: " ".join(normalize("NFC", row[i]).split()) for key, i in found.items()}
+        cells = {key: " ".join(normalize("NFKC", row[i]).split()) for key, i in found.items()}
         first, whole = cells.pop("first", ""), cells.pop("name", "")
         last = cells.pop("last", "") or whole  # Beside a first name, `name` may be the last name.
         name = whole if last == whole and first in whole else ", ".join(filter(None, [last, first]))
         if squash(name) == "pointspossible":
             roster.columns = _assignments(header, row)
-        if squash(name) in NOT_STUDENTS or row == header or not (name or any(cells.values())):
+        if (
+            squash(name) in NOT_STUDENTS
+            or row == header
+            or not squash(name + "".join(cells.values()))
+        ):
             continue
         where = f"Line {line} of {path}"
         if any(cell.strip() for cell in row[width:]):
             raise ValueError(f"{where} has more cells than the header. Quote a name with a comma.")
         for key in cells.keys() & {"number", "canvas"}:
             cells[key] = _whole(cells[key], where)
+        cells = {key: value if squash(value) else "" for key, value in cells.items()}
         ids = [value for key in ("canvas", "number", "login", "email") if (value := cells.get(key))]
         if cells and not ids:
             raise ValueError(f"{where} has no id for {name!r}. Fill it in, or delete the line.")
@@ -108,12 +113,13 @@ def _whole(number: str, where: str) -> str:
             "was downloaded, or format that column as text."
         )
     number = re.sub(r"^'|^(\d+)[.,]0{1,2}$", r"\1", number)
-    return re.sub(r"\D", "", number) if re.fullmatch(r"\d{1,3}([,' ]\d{3})+", number) else number
+    return re.sub(r"\D", "", number) if re.fullmatch(r"\d{1,3}([,.' ]\d{3})+", number) else number
 
 
 def _assignments(header: list[str], most: list[str]) -> dict[str, float]:
     return {
         title.strip(): float(points.replace(",", "."))
         for title, points in zip(header, most, strict=True)
-        if re.search(r"\(\d+\)\s*$", title) and re.fullmatch(r"\s*\d+([.,]\d{1,2})?\s*", points)
+        if re.search(r"\(\d+\)\s*$", normalize("NFKC", title))
+        and re.fullmatch(r"\s*\d+([.,]\d{1,2})?\s*", points)
     }

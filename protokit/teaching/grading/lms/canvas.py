@@ -43,7 +43,9 @@ def parcel(records: Records, rows: list[Result], column: str | None) -> Parcel:
             name = max(uploads, key=lambda attempt: attempt.upload).handle
             out.pages[re.sub(r"(\.ipynb)?(\.\w+)?$", "", name) + ".html"] = row
         elif row.state == GRADED:
-            out.left_out.append(f"{row.name}: no feedback, as they uploaded nothing to Canvas")
+            out.left_out.append(
+                f"{row.name}: no feedback, as no download from Canvas had a file of theirs"
+            )
     return out
 
 

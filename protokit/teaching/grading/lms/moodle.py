@@ -30,11 +30,13 @@ class Worksheet:
         for rows in readings(path):
             # Moodle's lines all start with a participant. Titles and totals were added later.
             lines = [i for i, row in enumerate(rows) if sum(map(bool, row)) > 3]
-            body = [rows[i] for i in lines if PARTICIPANT.fullmatch(rows[i][0])]
+            titles = [squash(title) for i in lines[:1] for title in rows[i]]
+            key = titles.index("identifier") if "identifier" in titles else 0
+            body = [rows[i] for i in lines if PARTICIPANT.fullmatch(rows[i][key])]
             above = [rows[i] for i in lines if body and i < rows.index(body[0])]
             if above:
                 self.header = [title.strip() for title in above[-1]]
-                self.rows = {re.findall(r"\d+", row[0])[-1]: row for row in body}
+                self.rows = {re.findall(r"\d+", row[key])[-1]: row for row in body}
                 if len(self.rows) < len({tuple(row) for row in body}):
                     raise ValueError(f"{path} lists a participant twice. Download it again.")
                 self.grade, self.most = self._grade_column()
@@ -46,33 +48,31 @@ class Worksheet:
 
     def _grade_column(self) -> tuple[int, str]:
         """The grade stands just before the maximum, which is one number all the way down."""
-        titles, columns = (
-            list(map(squash, self.header)),
-            list(zip(*self.rows.values(), strict=True)),
-        )
-        found = [
-            place
+        titles = list(map(squash, self.header))
+        columns = list(zip(*self.rows.values(), strict=True))
+        pairs = [
+            (place, place + 1)
             for place in range(1, len(columns) - 1)
-            if all(map(POINTS.fullmatch, columns[place + 1]))
-            and len({_points(value) for value in columns[place + 1]}) == 1
-            and all(not value.strip() or POINTS.fullmatch(value) for value in columns[place])
+            if all(not value.strip() or POINTS.fullmatch(value) for value in columns[place])
         ]
-        if "grade" in titles:
-            found = [place for place in found if place == titles.index("grade")]
-            if not found and "maximumgrade" not in titles and "scale" not in titles:
-                return titles.index("grade"), ""
-        if not found:
-            raise ValueError(
-                f"{self.path} has no column of grades followed by their maximum. Set the "
-                "assignment's grade type to points, and use the worksheet as it was downloaded."
-            )
-        return found[-1], columns[found[-1] + 1][0].strip()
+        if {"grade", "maximumgrade"} <= {*titles}:
+            pairs = [(titles.index("grade"), titles.index("maximumgrade"))]
+        elif "grade" in titles and "scale" not in titles:
+            return titles.index("grade"), ""
+        for grade, most in reversed(pairs):
+            values = columns[most]
+            if all(map(POINTS.fullmatch, values)) and len(set(map(_points, values))) == 1:
+                return grade, values[0].strip()
+        raise ValueError(
+            f"{self.path} has no column of grades followed by one maximum for everyone. Set the "
+            "assignment's grade type to points, and use the worksheet as it was downloaded."
+        )
 
     def emails(self) -> dict[str, str]:
         return {
             key: cell.strip()
             for key, row in self.rows.items()
-            for cell in row[: self.grade]
+            for cell in reversed(row)
             if re.fullmatch(r"[^@\s]+@[^@\s]+", cell.strip())
         }
 
@@ -124,6 +124,7 @@ def parcel(records: Records, rows: list[Result], sheet: Worksheet | None) -> Par
             out.left_out.append(f"{row.name}: {row.status}")
             continue
         key = folders[-1]["id"] if folders else emails.get(row.person.email.casefold())
+        key = key or (row.record.number if not row.person.canvas else "") or None
         if key is None or (sheet and key not in sheet.rows):
             out.left_out.append(f"{row.name}: their number in this Moodle assignment is unknown")
             continue

@@ -54,6 +54,12 @@ class Walls:
         said = " ".join(trial.stderr.decode(errors="replace").split())[:200]
         return f"bubblewrap 0.8 or later must be allowed to run, and it said: {said}"
 
+    def compile_libraries(self) -> None:
+        """Some installers leave no bytecode, and in the sandbox each kernel would make it anew."""
+        imports = "import IPython, matplotlib.pyplot; from protokit import datasets, plots"
+        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+        subprocess.run([sys.executable, "-P", "-c", imports], env=environment, capture_output=True)
+
     @contextmanager
     def launch(self) -> Iterator[Launch]:
         """Prepare one kernel. What it writes is gone when the block ends."""
@@ -119,7 +125,8 @@ def _libraries() -> list[str]:
 def _visible(private: set[Path]) -> list[Path]:
     """List the system and Python. Of a checkout only the package is shown, not the solutions."""
     python = [sys.prefix, sys.base_prefix, str(Path(sys.executable).resolve().parent)]
-    kept_out = [*private, PACKAGE.parent, Path.cwd()]
+    python.append(str(Path(sys.base_prefix).resolve()))
+    kept_out = [*private, Path.cwd(), *PACKAGE.parent.glob("exercises")]
     python += [entry for entry in _libraries() if not _holds(Path(entry), kept_out)]
     return sorted({PACKAGE, *map(Path, SYSTEM + python)})
 
@@ -140,10 +147,6 @@ def _holds(folder: Path, paths: list[Path]) -> bool:
 
 
 def _caches() -> str:
-    """Return matplotlib's list of fonts, which takes seconds to make and cannot be kept inside.
-
-    Python's bytecode cannot be kept either, so the slowest libraries are compiled from here.
-    """
-    for library in ("IPython", "pandas", "matplotlib.pyplot"):
-        import_module(library)
+    """Return the folder with matplotlib's list of fonts, which takes seconds to make."""
+    import_module("matplotlib.font_manager")
     return str(import_module("matplotlib").get_cachedir())

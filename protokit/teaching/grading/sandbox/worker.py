@@ -5,6 +5,7 @@ as a script, and imports nothing from the course.
 """
 
 import builtins
+import gc
 import io
 import json
 import os
@@ -160,6 +161,7 @@ def _as_json(data: dict[str, Any]) -> dict[str, str]:
 
 
 def main() -> None:
+    gc.disable()  # Most of a run is the set's imports, which collections only slow down.
     start = channel.requests.get()
     if start["tasks"]:
         import resource
@@ -185,6 +187,9 @@ def main() -> None:
         shell.names = None if cell["author"] == "student" else names
         shell.user_ns = student if shell.names is None else names
         names.refresh()
+        if shell.names is None and not gc.isenabled():
+            gc.freeze()
+            gc.enable()
         result = shell.run_cell(cell["code"])
         error = result.error_before_exec or result.error_in_exec
         if error is None:
