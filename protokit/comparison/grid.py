@@ -71,6 +71,8 @@ class Search:
         Its score in each fold, and their mean.
     grid : dict
         The values that were tried for each setting, those added included.
+    means : array with one axis for each setting
+        The mean score at every point of that grid.
     open_edges : list of str
         The settings that were still improving when the grid stopped growing. Unless this is empty,
         the method may be better than its score.
@@ -79,6 +81,7 @@ class Search:
     setting: Setting
     scores: Floats
     grid: dict[str, list[float]]
+    means: Floats
     open_edges: list[str]
 
     @property
@@ -124,7 +127,8 @@ def search(
         if not growing:
             grid = {name: s.values for name, s in steps.items()}
             setting = dict(zip(steps, best, strict=True))
-            return Search(setting, scores[best], grid, [name for name, _ in edges(best)])
+            means = np.reshape([scores[p].mean() for p in points], [*map(len, grid.values())])
+            return Search(setting, scores[best], grid, means, [name for name, _ in edges(best)])
         for name, end in growing:
             s = steps[name]
             s.values.insert(len(s.values) if end else 0, s.beyond(end) or 0)

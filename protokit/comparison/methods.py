@@ -50,7 +50,8 @@ def methods(task: str, large: bool, rows: int) -> dict[str, Method]:
         return Network(prototypes=centers[id(X)][1], sigma=sigma * median, penalty=penalty)
 
     def svm(X: Floats, median: float, sigma: float, C: float) -> Any:
-        return pk.SVM(RBF(sigma * median), C=C)
+        # On targets that are all noise, a large C takes very long and gains nothing.
+        return pk.SVM(RBF(sigma * median), C=C, max_steps=1000 + 20 * len(X))
 
     def ridge(X: Floats, median: float, sigma: float, penalty: float) -> Any:
         return pk.KernelRidge(RBF(sigma * median), penalty=penalty)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,8 @@ def tune(
     folds : list
         From `folds`, or any list of (X_train, X_val, y_train, y_val).
     **values
-        For each setting, the numbers to start from. Wrap whole numbers, such as k, in `counts`.
+        For each setting, the numbers to start from. Wrap whole numbers, such as k, in `counts`;
+        unless it is given a `high`, they stop growing at the number of training rows.
 
     Examples
     --------
@@ -78,7 +80,8 @@ def tune(
     def evaluate(setting: Setting) -> Floats:
         return np.array([_score(build(**setting), fold, measure) for fold in folds])
 
-    steps = {name: v if isinstance(v, Steps) else Steps(v) for name, v in values.items()}
+    rows = min(len(y_train) for _, _, y_train, _ in folds)
+    steps = {name: _steps(listed, rows) for name, listed in values.items()}
     found = search_for(measure, y, evaluate, steps)
     return Tuned(**vars(found), build=build, folds=folds, measure=measure)
 
@@ -105,6 +108,14 @@ def search_for(
     if measure == ERROR:
         return search(evaluate, steps, lower_is_better=True, negligible=1e-5 * float(np.std(y)))
     return search(evaluate, steps, lower_is_better=False)
+
+
+def _steps(values: Iterable[float] | Steps, rows: int) -> Steps:
+    if not isinstance(values, Steps):
+        return Steps(values)
+    if values.whole and values.high == inf and max(values.values) <= rows:
+        return Steps(values.values, values.low, rows, whole=True)  # no more neighbors than rows
+    return values
 
 
 def _score(model: Any, fold: Any, measure: str) -> float:

@@ -9,8 +9,13 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 import nbformat
+from sklearn.model_selection import GridSearchCV
 
+from protokit.comparison.grid import search
 from protokit.core.catalog import CHAPTERS
+from protokit.selection.neighbors import KChoice
+from protokit.selection.ridge import RidgeChoice
+from tests.chapters.claims import check
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 
@@ -31,9 +36,19 @@ class Chapter:
     """A chapter that has run. Its variables are attributes; `after(id)` has those of one cell."""
 
     def __init__(self, number):
-        self._text = " ".join(prose(number).split())
+        self._text = {cell.id: cell.source for cell in cells(number)}
         self._variables, self._after = {"__name__": "__main__"}, {}
-        with patch("protokit.plots.figures.display"), redirect_stdout(io.StringIO()):
+        self.searched = []  # (cell id, result) for every search by `pk.tune` or `pk.compare`
+
+        def noted(*arguments, **options):
+            self.searched.append((cell.id, search(*arguments, **options)))
+            return self.searched[-1][1]
+
+        with (
+            patch("protokit.plots.figures.display"),
+            patch("protokit.comparison.tuning.search", noted),
+            redirect_stdout(io.StringIO()),
+        ):
             for cell in cells(number):
                 if cell.cell_type == "code":
                     exec(compile(cell.source, f"{number}:{cell.id}", "exec"), self._variables)
@@ -45,10 +60,31 @@ class Chapter:
     def after(self, cell_id):
         return self._after[cell_id]
 
-    def says(self, *phrases):
-        """Assert that the text holds each phrase. Build the phrases from computed results."""
-        missing = [phrase for phrase in phrases if " ".join(phrase.split()) not in self._text]
-        assert not missing, f"the chapter does not say: {missing}"
+    def claims(self, cell_id, *results):
+        """Assert that a Markdown cell states these numbers and verdicts; see `claims.py`."""
+        check(self._text[cell_id], *results)
+
+    def open_edges(self):
+        """Return (cell id, setting) for each choice, by any kind of search, on an open edge."""
+        edges = {(cell, name) for cell, found in self.searched for name in found.open_edges}
+        for cell, variables in self._after.items():
+            for value in vars(variables).values():
+                for found in value.values() if isinstance(value, dict) else [value]:
+                    edges |= {(cell, name) for name in on_the_edge(found)}
+        return edges
+
+
+def on_the_edge(found):
+    """Name the settings that a search over a fixed grid chose at one of its ends."""
+    if isinstance(found, GridSearchCV):
+        tried = {name: (v, found.param_grid[name]) for name, v in found.best_params_.items()}
+    elif isinstance(found, RidgeChoice):
+        tried = {"sigma": (found.sigma, found.sigmas), "penalty": (found.penalty, found.penalties)}
+    elif isinstance(found, KChoice):
+        tried = {"k": (found.k, [0, *found.ks])}  # there is nothing below k = 1
+    else:
+        tried = {}
+    return [name for name, (chosen, grid) in tried.items() if not min(grid) < chosen < max(grid)]
 
 
 run = cache(Chapter)

@@ -6,6 +6,7 @@ import pytest
 import protokit as pk
 from protokit import datasets, labs
 from protokit.quizzes import load
+from tests.chapters.claims import numbers
 from tests.chapters.reader import run
 
 QUIZ = load("00")
@@ -24,12 +25,12 @@ def test_by_hand(chapter):
 def test_solve(chapter):
     v = chapter.after("solve")
     assert [v.w, v.b] == pytest.approx([v.model.coef_[0], v.model.intercept_])
-    chapter.says(f"about {v.w:.0f} grams")
+    chapter.claims("solve-1", round(v.w))
 
 
 def test_residuals(chapter):
     v = chapter.after("residuals")
-    chapter.says(f"about {np.std(v.mass - v.predicted):.0f} g")
+    chapter.claims("residuals-1", round(np.std(v.mass - v.predicted)))
 
 
 def test_ridge_code(chapter):
@@ -52,18 +53,18 @@ def test_choose(chapter):
     error = np.mean((v.y_test - model.fit(v.X_train, v.y_train).predict(v.X_test)) ** 2)
     assert error < min(v.validation)
     assert len(v.y_val) == len(v.y_test)
-    chapter.says(f"test error, {error:.2f}", f"validation error, {min(v.validation):.2f}")
-    chapter.says(f"with {len(v.y_val)} wines in each set")
+    assert v.penalties[0] < v.best < v.penalties[-1]
+    chapter.claims("choose-1", error, min(v.validation), len(v.y_val))
 
 
 def test_curve(chapter):
     v = chapter.after("curve")
     assert np.all(np.diff(v.training) > 0)
     assert min(v.validation) < 0.8 * min(v.validation[0], v.validation[-1])
-    assert np.round(1 / (1 + np.exp([2, 0, -2])), 2).tolist() == [0.12, 0.5, 0.88]
+    chapter.claims("logistic", *1 / (1 + np.exp([2, 0, -2])))
 
 
-def test_lab_line():
+def test_lab_line(chapter):
     def best_line(shape):
         X, y = shape()
         angles = np.radians(np.arange(360))
@@ -73,20 +74,21 @@ def test_lab_line():
         )
 
     assert best_line(datasets.blobs) > 0.98
-    assert 0.85 < best_line(datasets.moons) < 0.93
-    assert 0.65 < best_line(datasets.rings) < 0.75
     lab = labs.steer_line(data="rings")
     lab.controls["fit"].click()
-    assert "Accuracy 0.5" in lab.readout
+    fitted = numbers(lab.readout)[-2]
+    chapter.claims("lab-line-1", best_line(datasets.moons), best_line(datasets.rings), fitted)
 
 
 def test_real(chapter):
     v = chapter.after("real")
-    assert np.mean(v.scores) > 0.95
+    floor = 0.95
+    chapter.claims("real-1", floor)
+    assert np.mean(v.scores) > floor
     for data in [datasets.penguins(), datasets.wine(), datasets.breast_cancer()]:
         model = v.make_pipeline(v.StandardScaler(), pk.LinearClassifier())
         splits = [v.train_test_split(data.X, data.y, random_state=seed) for seed in range(10)]
-        assert np.mean([model.fit(A, a).score(B, b) for A, B, a, b in splits]) > 0.95
+        assert np.mean([model.fit(A, a).score(B, b) for A, B, a, b in splits]) > floor
 
 
 def test_hopeless(chapter):
@@ -96,7 +98,7 @@ def test_hopeless(chapter):
 
 def test_product(chapter):
     v = chapter.after("product")
-    chapter.says(f"accuracy to {v.mended:.2f}")
+    chapter.claims("product-1", v.mended)
 
 
 def test_quiz_keys():

@@ -6,6 +6,7 @@ import pytest
 import protokit as pk
 from protokit import labs
 from protokit.quizzes import load
+from tests.chapters.claims import numbers, verdict
 from tests.chapters.reader import run
 
 QUIZ = load("01")
@@ -39,50 +40,53 @@ def test_rings(chapter):
     assert v.line_score < 0.65 < 0.9 < v.nn_score
 
 
-def test_distances():
-    values = [
-        pk.pairwise_distances([[1, 2]], [[4, 6]], m).item()
-        for m in ["euclidean", "manhattan", "chebyshev", "cosine"]
-    ]
-    assert np.round(values, 3).tolist() == [5, 7, 4, 0.008]
+def test_distances(chapter):
+    names = ["euclidean", "manhattan", "chebyshev", "cosine"]
+    *whole, cosine = (pk.pairwise_distances([[1, 2]], [[4, 6]], name).item() for name in names)
+    assert whole == [5, 7, 4]
+    chapter.claims("metrics", cosine)
+    assert pk.pairwise_distances([[1, 1]], [[2, 2]], "cosine").item() == pytest.approx(0)
 
 
-def test_balls():
+def test_balls(chapter):
     birds = np.array([[40, 4000], [41, 4100], [50, 4010]])
-    assert pk.pairwise_distances(birds)[0, 1:].round(1).tolist() == [100, 14.1]
-    assert pk.pairwise_distances(birds / [1, 1000])[0, 1:].round(1).tolist() == [1, 10]
+    grams, kilograms = (pk.pairwise_distances(birds / [1, unit])[0] for unit in (1, 1000))
+    chapter.claims("units", grams[1], kilograms[1], grams[2], kilograms[2])
 
 
-def test_lab_stretch():
-    def accuracy(stretch):
-        return float(labs.stretch_axis(stretch=stretch).readout.split()[-1])
-
-    assert max(accuracy(0.01), accuracy(100)) < accuracy(0.5)
+def test_lab_stretch(chapter):
+    accuracy = {s: numbers(labs.stretch_axis(stretch=s).readout)[-1] for s in (0.01, 0.5, 100)}
+    chapter.claims("lab-stretch-1", min(accuracy), max(accuracy, key=accuracy.get))
 
 
 def test_spreads(chapter):
     v = chapter.after("spreads")
     assert v.wine.feature_names[v.s.argmax()] == "proline"
-    chapter.says(f"{100 * v.s.max() ** 2 / np.sum(v.s**2):.1f}% of the average squared distance")
+    chapter.claims("spreads-1", 100 * v.s.max() ** 2 / np.sum(v.s**2))
 
 
 def test_wine_scores(chapter):
     v = chapter.after("wine-scores")
-    chapter.says(f"from {v.raw:.2f} to {v.standardized:.2f}")
-    chapter.says(f"with {len(v.y_test)} test wines")
+    chapter.claims("wine-scores-1", v.raw, v.standardized, len(v.y_test), 1 / len(v.y_test))
 
 
 def test_wine_splits(chapter):
     v = chapter.after("wine-splits")
     raw, standardized, linear = (np.array(s) for s in v.scores.values())
     assert np.all(standardized > raw)
-    assert 0 < linear.mean() - standardized.mean() < 0.05
+    assert linear.mean() > standardized.mean()
+    scores = {"linear": linear, "1-NN": standardized}
+    chapter.claims("wine-splits-1", verdict(scores, "linear", "1-NN", v.splits))
 
 
 def test_digit_scores(chapter):
     v = chapter.after("digit-scores")
-    assert v.model.score(v.X_test, v.y_test) > v.baseline
-    chapter.says(f"{len(v.wrong)} mistakes in {len(v.y_test)} test images")
+    right = {"1-NN": v.model.predict(v.X_test) == v.y_test}
+    for penalty in (1, 30, 1000):  # the verdict does not rest on the baseline's penalty
+        linear = pk.LinearClassifier(penalty=penalty).fit(v.X_train, v.y_train)
+        right["linear"] = linear.predict(v.X_test) == v.y_test
+        found = verdict(right, "1-NN", "linear")
+        chapter.claims("digit-scores-1", found, len(v.wrong), len(v.y_test))
 
 
 def test_neighbors(chapter):
@@ -96,7 +100,7 @@ def test_neighbors(chapter):
 def test_overlap(chapter):
     v = chapter.after("overlap")
     model = pk.KNNClassifier(1).fit(v.X, v.y)
-    assert model.score(v.X, v.y) == 1
+    chapter.claims("overlap-1", model.score(v.X, v.y))
     assert model.score(v.X_test, v.y_test) < v.model.score(v.X_test, v.y_test) - 0.03
 
 

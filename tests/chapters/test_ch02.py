@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy.stats import t
 
 import protokit as pk
 from protokit import datasets, labs
 from protokit.quizzes import load
+from tests.chapters.claims import numbers, verdict
 from tests.chapters.reader import run
 
 QUIZ = load("02")
@@ -20,6 +22,7 @@ def test_stray(chapter):
     v = chapter.after("stray")
     distances, rows = pk.nearest(v.X, [v.x], 5)
     assert distances[0] == pytest.approx([1, 2, 2.5, 3, 4])
+    chapter.claims("vote", distances[0, 2])
     assert v.y[rows].tolist() == [[1, 0, 0, 0, 1]]
 
 
@@ -43,7 +46,7 @@ def test_lab_resampling():
         lab, totals = labs.resampling(noise=noise), {}
         for k in (1, 2, 6, 12):
             lab.set(k=k)
-            totals[k] = float(lab.readout.split()[-1])
+            totals[k] = numbers(lab.readout)[-1]
         return min(totals, key=totals.get)
 
     assert best_k(0.05) < best_k(0.4)
@@ -55,9 +58,8 @@ def test_measure(chapter):
     assert np.all(np.diff(list(v.variance.values())[:5]) < 0)
     assert v.variance[10] > v.variance[1] / 10
     assert v.variance[20] == pytest.approx(v.variance[10], rel=0.1)
-    chapter.says(f"from {v.variance[1]:.2f} to {v.variance[10]:.2f}")
-    chapter.says(f"from {v.bias2[1]:.3f} to {v.bias2[10]:.3f}")
-    chapter.says(f"least at $k = {min(v.ks, key=lambda k: v.bias2[k] + v.variance[k])}$")
+    best = min(v.ks, key=lambda k: v.bias2[k] + v.variance[k])
+    chapter.claims("measure-1", v.variance[1], v.variance[10], v.bias2[1], v.bias2[10], best)
 
 
 def test_lab_k():
@@ -78,8 +80,9 @@ def test_folds(chapter):
 
 
 def test_cancer(chapter):
-    v = chapter.after("cancer")
-    assert abs(np.mean(v.scores["linear"]) - np.mean(v.scores["k-NN"])) < 0.005
+    k, grid = chapter.neighbors.setting["k"], chapter.neighbors.grid["k"]
+    assert grid[:-1] == [1, 3, k]
+    chapter.claims("cancer-1", grid[-1], k, chapter.linear.score, chapter.neighbors.score)
 
 
 def test_thinned(chapter):
@@ -90,9 +93,16 @@ def test_thinned(chapter):
 
 def test_recalls(chapter):
     v = chapter.after("recalls")
-    assert np.mean(v.recalls) == 0.5
-    chapter.says(f"an accuracy of {np.mean(v.predicted == v.y_test):.2f}")
-    chapter.says(f"would have {np.mean(v.y_train[v.keep] == 'benign'):.2f}")
+    benign = np.mean(v.y_train[v.keep] == "benign")
+    chapter.claims("recalls-1", np.mean(v.predicted == v.y_test), benign, np.mean(v.recalls))
+
+
+def test_the_rule_by_hand(chapter):
+    methods = {"linear": chapter.linear, "k-NN": chapter.neighbors}
+    gap = pk.gap(chapter.linear.scores, chapter.neighbors.scores, chapter.after("cancer").folds)
+    assert chapter.margin == pytest.approx(gap.margin, rel=0.01)
+    chapter.claims("gap", t.ppf(0.975, 4))
+    chapter.claims("gap-code-1", gap.mean, gap.margin, verdict(methods, "linear", "k-NN"))
 
 
 def test_quiz_keys():

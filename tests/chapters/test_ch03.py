@@ -6,6 +6,7 @@ import pytest
 import protokit as pk
 from protokit import datasets, labs
 from protokit.quizzes import load
+from tests.chapters.claims import verdict
 from tests.chapters.reader import run
 
 QUIZ = load("03")
@@ -24,8 +25,7 @@ def test_numpy(chapter):
 
 def test_mean_score(chapter):
     v = chapter.after("mean-score")
-    chapter.says(f"{v.model.score(v.X_test, v.y_test):.2f} of the test digits right")
-    chapter.says(f"stores {len(v.X_train):,}")
+    chapter.claims("mean-score-1", v.model.score(v.X_test, v.y_test), len(v.X_train))
 
 
 def test_line(chapter):
@@ -63,19 +63,18 @@ def test_kmeans_code(chapter):
 
 def test_kmeans_rings(chapter):
     v = chapter.after("kmeans-rings")
-    chapter.says(f"from {v.scores[2]:.2f} to {v.scores[6]:.2f}")
+    chapter.claims("kmeans-rings-1", v.scores[2], v.scores[6])
 
 
 def test_lvq_code(chapter):
     v = chapter.after("lvq-code")
     assert np.allclose(v.P, v.lvq.prototypes_)
-    chapter.says(
-        f"from {v.start.score(v.X_new, v.y_new):.2f} to {v.lvq.score(v.X_new, v.y_new):.2f}"
-    )
+    chapter.claims("lvq-code-1", *(model.score(v.X_new, v.y_new) for model in (v.start, v.lvq)))
 
 
-def test_lab_lvq():
+def test_lab_lvq(chapter):
     fast, slow = labs.lvq_steps(), labs.lvq_steps(rate=0.02)
+    chapter.claims("predict-lvq", fast["rate"], slow["rate"])
     (path, moved), (slow_path, _) = fast.run(600), slow.run(600)
     assert np.mean(fast.labels[moved] == np.resize(fast.y, len(moved))) > 0.7
     assert path[-100:].std(axis=0).mean() > 5 * slow_path[-100:].std(axis=0).mean()
@@ -84,21 +83,26 @@ def test_lab_lvq():
 def test_condense(chapter):
     v = chapter.after("condense")
     assert v.model.score(v.X, v.y) == 1
-    chapter.says(f"{v.kept[0]} examples are enough")
-    chapter.says(f"keeps {v.kept[1]}")
+    chapter.claims("condense-1", *v.kept)
 
 
 def test_tradeoff_plot(chapter):
     v = chapter.after("tradeoff-plot")
-    assert abs(v.mean[2] - v.mean[4]) < v.spread[4]
-    assert v.mean[1] < v.mean[5] < v.mean[6]
-    assert v.mean[0] < v.mean[7] - 0.04
-    chapter.says(f"give {v.mean[0]:.2f}")
-    chapter.says(f"fifty give {v.mean[4]:.2f}")
-    chapter.says(f"all {v.stored[6]:,} examples give {v.mean[6]:.2f}")
-    chapter.says(f"at {v.mean[7]:.2f}")
+    centroids, condensed, lvq, _, fifty, many, _, linear = v.scores
     training = [pk.KMeansPrototypes(5).fit(A, a).score(A, a) for A, _, a, _ in v.splits]
-    chapter.says(f"get {np.mean(training):.2f} of the training digits right")
+
+    def judged(**pair):
+        return verdict(pair, *pair, v.splits)
+
+    chapter.claims(
+        "tradeoff-plot-1",
+        *(v.mean[0], v.mean[4], v.stored[6], v.mean[6]),
+        judged(**{"LVQ": lvq, "k-means": fifty}),
+        np.mean(training),
+        judged(**{"condensed": condensed, "k-means": many}),
+        v.mean[7],
+        judged(linear=linear, centroids=centroids),
+    )
 
 
 def test_quiz_keys():

@@ -1,11 +1,14 @@
 """What chapter 04 says about its results, cell by cell, and the keys of its quiz."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
 import protokit as pk
 from protokit import datasets, labs
 from protokit.quizzes import load
+from tests.chapters.claims import numbers, verdict
 from tests.chapters.reader import run
 
 QUIZ = load("04")
@@ -16,34 +19,34 @@ def chapter():
     return run("04")
 
 
-def test_halves():
-    assert pk.kernels.RBF(2)([[0]], [[0], [2], [4], [6]]).round(2).tolist() == [
-        [1, 0.61, 0.14, 0.01]
-    ]
+def test_halves(chapter):
+    chapter.claims("features", *pk.kernels.RBF(2)([[0]], [[2], [4], [6]])[0])
 
 
 def test_numpy(chapter):
     v = chapter.after("numpy")
-    assert v.rbf_features(v.x, v.P, 1)[0] == pytest.approx(np.exp([0, -0.5, -4]))
-    chapter.says(f"approx {(v.rbf_features(v.x, v.P, 1) @ [2, -1, 5]).item() + 0.5:.1f}$")
+    [phi], b = v.rbf_features(v.x, v.P, 1), 0.5
+    assert phi == pytest.approx(np.exp([0, -0.5, -4]))
+    chapter.claims("network", b, phi[1], phi[2], b, phi @ [2, -1, 5] + b)
 
 
 def test_lab_bumps(chapter):
     def fitted_error(sigma, bumps=4):
         lab = labs.bumps(sigma=sigma, bumps=bumps)
         lab.controls["fit"].click()
-        return float(lab.readout.split()[-1])
+        return numbers(lab.readout)[-1]
 
-    chapter.says(
-        f"an error of {fitted_error(0.5):.2f}", f"eight reach {fitted_error(0.5, bumps=8):.2f}"
+    sigma, noise = 0.5, 0.2
+    chapter.claims(
+        "lab-bumps-1", sigma, fitted_error(sigma), fitted_error(sigma, 8), noise, noise**2
     )
-    assert min(fitted_error(0.1), fitted_error(3)) > 3 * fitted_error(0.5)
+    assert min(fitted_error(0.1), fitted_error(3)) > 3 * fitted_error(sigma)
 
 
 def test_fit(chapter):
     v = chapter.after("fit")
     assert np.allclose(v.ours, v.network.predict(v.grid))
-    chapter.says(f"from {v.errors[0]:.3f} to {v.errors[1]:.3f}")
+    chapter.claims("fit-1", *v.errors)
 
 
 def test_lab_landmarks():
@@ -77,26 +80,31 @@ def test_gradient(chapter):
 
 def test_placements(chapter):
     v = chapter.after("placements")
-    assert min(v.scores["learned"], v.scores["all"]) > 0.94
-    assert max(v.scores["sample"], v.scores["kmeans"]) < 0.9
-    chapter.says(f"reach {v.scores['sample']:.2f} and {v.scores['kmeans']:.2f}")
-    chapter.says(f"for {v.scores['learned']:.2f}")
-    chapter.says(f"gets {v.scores['all']:.2f}")
+    chapter.claims("placements-1", *v.scores.values())
+    for how in ("sample", "kmeans"):  # nor does tuning rescue them
+        network = partial(pk.RBFNetworkClassifier, 10, prototypes=how)
+        tuned = pk.tune(
+            network, pk.folds(v.X, v.y), sigma=[0.35, 0.7, 1.4], penalty=[1e-3, 0.1, 10]
+        )
+        assert tuned.model.fit(v.X, v.y).score(v.X_test, v.y_test) < v.scores[how] + 0.01
 
 
 def test_flexibility(chapter):
     v = chapter.after("flexibility")
-    assert min(v.errors, key=v.errors.get) == (0.6, 1)
+    sigma, penalty = min(v.errors, key=v.errors.get)
+    chapter.claims("flexibility-1", sigma, penalty)
 
 
 def test_digits(chapter):
-    v = chapter.after("digits")
-    logistic = [pk.LinearClassifier().fit(A, a).score(B, b) for A, B, a, b in v.splits]
-    assert np.mean(v.scores["linear"]) < np.mean(logistic)
-    assert min(v.scores["RBF"]) > max(v.scores["linear"])
-    assert v.searches["RBF"].best_params_["penalty"] == min(v.penalties)
-    chapter.says(f"from {np.mean(v.scores['linear']):.2f} to {np.mean(v.scores['RBF']):.2f}")
-    chapter.says(f"about {pk.kernels.median_heuristic(v.digits.X):.0f} apart")
+    methods, median = chapter.methods, round(pk.kernels.median_heuristic(chapter.digits.X))
+    assert 10 <= methods["RBF network"].setting["sigma"] < 100
+    scores = (tuned.score for tuned in methods.values())
+    chapter.claims("digits-1", *scores, verdict(methods, "RBF network", "linear"), median)
+
+
+def test_a_slope_by_hand(chapter):
+    step, slope = 0.01, -3
+    chapter.claims("placing-1", 2 + step, 10 + slope * step, slope * step, step)
 
 
 def test_quiz_keys():

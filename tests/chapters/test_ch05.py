@@ -6,6 +6,7 @@ import pytest
 import protokit as pk
 from protokit import labs
 from protokit.quizzes import load
+from tests.chapters.claims import numbers, verdict
 from tests.chapters.reader import run
 
 QUIZ = load("05")
@@ -16,15 +17,18 @@ def chapter():
     return run("05")
 
 
-def test_lab_lift():
-    assert labs.lift(height=3.0).readout.endswith("1.00")
+def test_lab_lift(chapter):
+    assert numbers(labs.lift(height=3.0).readout)[-1] == 1
+    X, y = pk.datasets.rings(2000)
+    radius = np.linalg.norm(X[y == 1], axis=1).mean().round(1)
+    chapter.claims("lift", radius)
+    chapter.claims("lab-lift-1", radius, radius**2)
 
 
 def test_counts(chapter):
-    v = chapter.after("counts")
-    chapter.says(f"{v.comb(69, 5):,} features")
-    chapter.says(f"{8 * 1797 * v.comb(69, 5) / 1e9:.0f} GB")
-    chapter.says(f"{round(8 * v.comb(789, 5) / 1e9, -3):,.0f} GB")
+    digits, images = chapter.comb(69, 5), chapter.comb(789, 5)
+    sizes = round(8 * 1797 * digits / 1e9), int(round(8 * images / 1e9, -3))
+    chapter.claims("counts-1", digits, *sizes)
 
 
 def test_both_ways(chapter):
@@ -38,19 +42,19 @@ def test_perceptron_agree(chapter):
     v = chapter.after("perceptron-agree")
     assert v.primal == pytest.approx(v.dual, abs=1e-10)
     assert v.model.decision_function(v.queries) == pytest.approx(v.dual, abs=1e-10)
-    chapter.says(f"only {np.count_nonzero(v.alpha)} examples")
+    chapter.claims("perceptron-agree-1", np.count_nonzero(v.alpha))
 
 
 def test_lab_steps():
     ended = {
-        k: "ended" in labs.perceptron_steps(kernel=k, mistakes=60).readout
+        k: numbers(labs.perceptron_steps(kernel=k, mistakes=60).readout)[-1] == 1
         for k in ("quadratic", "linear", "Gaussian")
     }
     assert ended == {"quadratic": True, "linear": False, "Gaussian": True}
     lab, accuracies = labs.perceptron_steps(), []
     for mistakes in range(12):
         lab.set(mistakes=mistakes)
-        accuracies.append(float(lab.readout.split()[-1]))
+        accuracies.append(numbers(lab.readout)[-1])
     assert min(np.diff(accuracies)) < 0
 
 
@@ -68,15 +72,17 @@ def test_two_penalties(chapter):
 
 def test_digits(chapter):
     v = chapter.after("digits")
-    chapter.says(f"from {v.accuracy[1]:.2f} for the linear model to {v.accuracy[5]:.2f}")
-    assert v.accuracy[2] - v.accuracy[1] > 0.8 * (v.accuracy[5] - v.accuracy[1])
 
     def with_hardly_any_penalty(degree):
         model = pk.KernelRidge(pk.kernels.Polynomial(degree, c=1), penalty=1e-8)
-        return np.mean([np.sign(model.fit(A, a).predict(B)) == b for A, B, a, b in v.splits])
+        return np.mean(np.sign(model.fit(v.X, v.y).predict(v.X_test)) == v.y_test)
 
-    chapter.says(f"degree 5 still gets {with_hardly_any_penalty(5):.2f}")
-    chapter.says(f"overfits, and gets {with_hardly_any_penalty(2):.2f}")
+    chapter.claims(
+        "digits-1",
+        *(v.methods[name].score for name in ("degree 1", "degree 5")),
+        *(verdict(v.methods, "degree 5", name) for name in ("degree 1", "degree 2")),
+        *map(with_hardly_any_penalty, (5, 2)),
+    )
 
 
 def test_quiz_keys():

@@ -7,7 +7,8 @@ from sklearn.metrics.pairwise import rbf_kernel
 import protokit as pk
 from protokit import datasets, labs
 from protokit.quizzes import load
-from tests.chapters.reader import run
+from tests.chapters.claims import numbers, verdict
+from tests.chapters.reader import on_the_edge, run
 
 QUIZ = load("06")
 
@@ -36,17 +37,18 @@ def test_linear_code(chapter):
 
 def test_numpy(chapter):
     v = chapter.after("numpy")
-    chapter.says(*(f"approx {v.gaussian(v.x, v.z, s).item():.3f}" for s in (1, 2)))
-    chapter.says(f"get {np.exp(-(2**0.5) / 2):.2f} and {np.exp(-(2**0.5) / 8):.2f}")
+    narrow, wide = (v.gaussian(v.x, v.z, sigma).item() for sigma in (1, 2))
+    chapter.claims("worked", narrow, np.log(wide), wide, *np.exp(-(2**0.5) / np.array([2, 8])))
     A = datasets.moons(9)[0]
     assert v.gaussian(A, A, 0.7) == pytest.approx(v.RBF(0.7)(A))
     assert v.polynomial(A, A, 3, 2) == pytest.approx(v.Polynomial(3, 2)(A))
     assert v.linear(A, A) == pytest.approx(v.Linear()(A))
 
 
-def test_lab_bandwidth():
-    assert labs.bandwidth().readout.endswith("0.368")
-    assert labs.bandwidth(sigma=2).readout.endswith("0.779")
+def test_lab_bandwidth(chapter):
+    assert [numbers(labs.bandwidth(sigma=s).readout)[-1] for s in (1, 2)] == [0.368, 0.779]
+    chapter.claims("predict-bandwidth", np.exp(-(3**2) / 2))
+    chapter.claims("lab-bandwidth-1", np.exp(-(3**2) / 2))
 
 
 def test_gamma_code(chapter):
@@ -62,15 +64,13 @@ def test_series_code(chapter):
 
 
 def test_lab_gallery(chapter):
-    def validation(**settings):
-        return labs.kernel_gallery(**settings).readout.split()[-1]
+    def accuracies(**settings):
+        return numbers(labs.kernel_gallery(**settings).readout)[-2:]
 
-    assert "training accuracy 1.00" in labs.kernel_gallery(sigma=0.05).readout
-    chapter.says(f"only {validation(sigma=0.05)} on new", f"$\\sigma = 1$ it is {validation()}")
-    quadratic = {"kernel": "polynomial", "c": 0}
-    chapter.says(
-        f"rings ({validation(data='rings', **quadratic)})", f"moons ({validation(**quadratic)})"
-    )
+    training, narrow = accuracies(sigma=0.05)
+    assert training == 1
+    quadratic = (accuracies(data=data, kernel="polynomial", c=0)[1] for data in ("rings", "moons"))
+    chapter.claims("lab-gallery-1", 0.05, narrow, accuracies(sigma=1)[1], *quadratic)
 
 
 def test_resample(chapter):
@@ -78,16 +78,16 @@ def test_resample(chapter):
     assert v.variance.argmax() == 0
     assert v.bias2.argmax() == len(v.sigmas) - 1
     assert v.bias2[0] > 3 * v.bias2.min()
-    chapter.says(f"$\\sigma = {v.sigmas[np.argmin(v.bias2 + v.variance)]:.1f}$")
+    chapter.claims("resample-1", v.sigmas[np.argmin(v.bias2 + v.variance)])
 
 
 def test_smoother_code(chapter):
     v = chapter.after("smoother-code")
     narrow = pk.KernelSmoother(v.RBF(1e-4)).fit(v.X, v.y).predict(v.grid)
     assert narrow == pytest.approx(pk.KNNRegressor(k=1).fit(v.X, v.y).predict(v.grid))
-    chapter.says(f"is {np.exp(-3 / 2):.2f} at", f"and {np.exp(-6):.3f} at")
+    chapter.claims("smoother-1", np.exp(-3 / 2), np.exp(-3 / (2 * 0.5**2)), 0.5)
     ridge = pk.KernelRidge(v.RBF(1), 1e-9).fit([[0], [1], [2], [3]], [0, 1, 1, 0])
-    chapter.says(f"predicts {ridge.predict([[1.5]]).item():.2f} at")
+    chapter.claims("smoother-code-1", ridge.predict([[1.5]]).item(), 1.5)
 
 
 def test_median_code(chapter):
@@ -95,37 +95,43 @@ def test_median_code(chapter):
     assert v.median == pytest.approx(pk.kernels.median_heuristic(v.X))
     assert v.RBF(v.median / 10)(v.X)[v.pairs].max() < 0.15
     assert v.RBF(v.median * 10)(v.X)[v.pairs].min() > 0.98
-    chapter.says(f"$\\sigma = {v.median:.0f}$")
+    chapter.claims("median-code-1", round(v.median), np.exp(-1 / 2))
 
 
 def test_lab_map(chapter):
-    def errors(**settings):
-        words = labs.validation_map(**settings).readout.split()
-        return words[4].rstrip(","), words[6]
+    def error(sigma, penalty):
+        return numbers(labs.validation_map(sigma=sigma, penalty=penalty).readout)[1]
 
-    chapter.says("is {} and the leave-one-out error {}".format(*errors()))
-    for sigma, penalty in [(0.7, 0.1), (1.5, 1e-4)]:
-        chapter.says(f"both score {errors(sigma=sigma, penalty=penalty)[1]}")
-    chapter.says(f"and {errors(sigma=1.5, penalty=1)[1]} with")
-    best = [labs.validation_map(noise=noise).best.penalty for noise in (0.1, 0.3, 0.6)]
-    assert best == sorted(set(best))
+    narrow, wide = (0.7, 0.1), (1.5, 1e-4)
+    assert error(*narrow) == error(*wide)
+    chapter.claims(
+        "lab-map-1",
+        *numbers(labs.validation_map().readout)[:2],
+        *(*narrow, *wide, error(*narrow)),
+        *(wide[0], error(*wide), error(wide[0], 1)),
+    )
+    best = [labs.validation_map(noise=noise).best for noise in (0.1, 0.3, 0.6)]
+    assert best[0].penalty < best[1].penalty < best[2].penalty
+    assert not any(map(on_the_edge, best))
 
 
 def test_choose_code(chapter):
     v = chapter.after("choose-code")
     assert np.mean(np.square(v.residuals)) == pytest.approx(v.choice.error)
-    assert v.sigmas[0] < v.choice.sigma < v.sigmas[-1]
+    chapter.claims("choose-code-1", *v.choice.penalties[3:6])
 
 
 def test_penguins(chapter):
     v = chapter.after("penguins")
-    assert max(v.errors["Gaussian"]) < min(v.errors["linear"])
-    assert (
-        np.mean(v.errors["Gaussian"])
-        < np.mean(v.errors["polynomial"])
-        < np.mean(v.errors["linear"])
-    )
-    chapter.says(f"from {np.mean(v.errors['linear']):.2f} to {np.mean(v.errors['Gaussian']):.2f}")
+    scores = (v.methods[name].score for name in ("linear", "Gaussian"))
+    verdicts = (verdict(v.methods, "Gaussian", name) for name in ("linear", "polynomial"))
+    chapter.claims("penguins-1", *scores, *verdicts)
+
+    def polynomial(degree, c, penalty):
+        return pk.KernelRidge(v.Polynomial(degree, c), penalty)
+
+    free = pk.tune(polynomial, v.folds, degree=pk.counts([4, 6, 8]), c=[1, 3, 9], penalty=[10, 1e3])
+    assert not pk.gap(free.scores, v.methods["polynomial"].scores, v.folds).real
     birds = datasets.penguins(["flipper length (mm)", "bill depth (mm)"])
     groups = {name: birds.X[birds.y == name] for name in np.unique(birds.y)}
     assert np.corrcoef(birds.X.T)[0, 1] < 0 < min(np.corrcoef(g.T)[0, 1] for g in groups.values())

@@ -6,6 +6,7 @@ import pytest
 import protokit as pk
 from protokit import datasets, labs
 from protokit.quizzes import load
+from tests.chapters.claims import numbers, verdict
 from tests.chapters.reader import run
 
 QUIZ = load("07")
@@ -37,6 +38,7 @@ def test_wine_gram(chapter):
 
 def test_eigen_code(chapter):
     v = chapter.after("eigen-code")
+    chapter.claims("box-hand", *v.X[1:, 0])
     assert [1, -1, 1] @ v.box(v.X, v.X) @ [1, -1, 1] == -1
     assert v.v @ v.box(v.X, v.X) @ v.v == pytest.approx(1 - 2**0.5)
     assert np.linalg.eigvalsh([[1, 2], [2, 1]]) == pytest.approx([-1, 3])
@@ -49,25 +51,23 @@ def test_rounding_code(chapter):
     assert v.is_psd(v.G)
     assert not v.is_psd(1e-20 * np.array([[1, 2], [2, 1]]))
     assert not v.is_psd(1e-20 * np.array([[2, 1], [0, 2]]))
-    chapter.says(f"so {len(v.G) - np.linalg.matrix_rank(v.wine.X)} of")
+    chapter.claims("rounding-code-1", len(v.G), len(v.G) - np.linalg.matrix_rank(v.wine.X))
 
 
 def test_lab_spectrum():
-    def psd(**settings):
-        return "Not PSD" not in labs.gram_spectrum(**settings).readout
+    def eigenvalues(**settings):
+        return np.array(numbers(labs.gram_spectrum(**settings).readout)[:6])
 
-    assert psd(similarity="box window", width=0.1)
-    assert not any(psd(similarity=name) for name in ["box window", "distance", "sigmoid"])
-    X = labs.gram_spectrum().X
-    assert [
-        np.linalg.matrix_rank(k(X)) for k in (pk.kernels.Linear(), pk.kernels.Polynomial(2))
-    ] == [1, 3]
+    assert eigenvalues(similarity="box window", width=0.1).tolist() == [1] * 6
+    assert all(eigenvalues(similarity=n).min() < 0 for n in ["box window", "distance", "sigmoid"])
+    names = ["linear", "quadratic", "Gaussian"]
+    assert [np.count_nonzero(eigenvalues(similarity=name)) for name in names] == [1, 3, 6]
 
 
 def test_sigmoid_code(chapter):
     v = chapter.after("sigmoid-code")
     assert pk.kernels.find_counterexample(v.Sigmoid(), dimension=1).found
-    chapter.says(f"${np.linalg.eigvalsh(v.G)[0]:.3f}$")
+    chapter.claims("sigmoid-code-1", np.linalg.eigvalsh(v.G)[0])
 
 
 def test_own_code(chapter):
@@ -114,15 +114,24 @@ def test_periodic_code(chapter):
 
 def test_co2_picture(chapter):
     v = chapter.after("co2-picture")
-    assert min(v.errors, key=v.errors.get) == "trend + season"
+    assert min(v.errors, key=v.errors.get) == "Gaussian"
     late = v.year > 1995
-    assert np.ptp(v.curves["Gaussian"][late]) < 0.01
     assert np.mean((v.curves["trend + season"] - v.ppm)[late]) > 2
     assert np.mean((v.curves["linear"] - v.ppm)[late]) < -2
-    chapter.says(f"{v.errors['Gaussian']:.0f} ppm")
-    chapter.says(f"at {v.errors['linear']:.1f}")
-    chapter.says(f"reaches {v.errors['trend']:.1f}")
-    chapter.says(f"added, {v.errors['trend + season']:.1f}")
+    order = ["trend", "trend + season", "linear", "Gaussian"]
+    chapter.claims("co2-picture-1", *(v.errors[name] for name in order))
+
+
+def test_co2(chapter):
+    methods, rivals = chapter.methods, ["Gaussian", "trend"]
+    assert max(methods, key=lambda name: methods[name].score) == "linear"
+    assert verdict(methods, "trend + season", "linear").sign == 0
+    chapter.claims(
+        "co2-1",
+        verdict(methods, "trend + season", rivals),
+        *(methods[name].score for name in ["trend + season", *rivals]),
+        round(methods["Gaussian"].setting["sigma"]),
+    )
 
 
 def test_quiz_keys():

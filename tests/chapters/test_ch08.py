@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from sklearn.svm import SVC
 
+import protokit as pk
 from protokit import labs, pairwise_distances
 from protokit.quizzes import load
+from tests.chapters.claims import numbers, verdict
 from tests.chapters.reader import run
 
 QUIZ = load("08")
@@ -22,11 +24,11 @@ def test_many(chapter):
 
 
 def test_lab_margin(chapter):
-    (wide, many), (narrow, few) = (
-        (words[3].rstrip("."), words[4])
-        for words in (labs.margin(C=C).readout.split() for C in (0.1, 100))
+    assert labs.margin()["C"] == 1
+    (usual, few), (wide, many), (hard, _) = (
+        numbers(labs.margin(C=C).readout)[-3:-1] for C in (1, 0.1, 100)
     )
-    chapter.says(f"from {narrow} to {wide}", f"from {few} to {many}")
+    chapter.claims("lab-margin-1", 0.1, usual, wide, round(few), round(many), hard)
 
 
 def test_smo_code(chapter):
@@ -67,44 +69,53 @@ def test_removal(chapter):
 def test_restarts(chapter):
     v = chapter.after("restarts")
     assert not np.ptp(v.predictions["SVM"], axis=0).any()
-    chapter.says(f"{np.count_nonzero(np.ptp(v.predictions['LVQ'], axis=0))} of them")
+    chapter.claims("restarts-1", np.count_nonzero(np.ptp(v.predictions["LVQ"], axis=0)))
 
 
 def test_lab_tuning(chapter):
     def seen(C, sigma):
-        words = labs.svm_tuning(C=C, sigma=sigma).readout.split()
-        return words[0], words[-4].rstrip(","), words[-1]
+        kept, total, training, validation = numbers(labs.svm_tuning(C=C, sigma=sigma).readout)
+        assert total == 100
+        return round(kept), training, validation
 
-    kept, training, validation = seen(1, 0.1)
-    assert labs.svm_tuning().readout.split()[1:3] == ["of", "100"]
-    chapter.says(f"{kept} support vectors, a training accuracy of {training}", f"of {validation}.")
-    chapter.says(f"both reach {seen(1, 1)[2]}", f"both reach {seen(1000, 3)[2]}")
-    chapter.says(f"{seen(1000, 3)[0]} support vectors against {seen(1, 1)[0]}")
-    assert seen(1000, 1)[1] > seen(1, 1)[1]
+    usual, wide = seen(1, 1), seen(1000, 3)
+    assert usual[2] == wide[2]
+    chapter.claims("lab-tuning-1", 0.1, *seen(1, 0.1), usual[2], wide[0], usual[0])
+    assert seen(1000, 1)[1] > usual[1]
 
 
 def test_digits(chapter):
-    v = chapter.after("digits")
-    assert v.search.score(v.X_test, v.y_test) > v.baseline.score(v.X_test, v.y_test) + 0.015
-    chapter.says(
-        f"{v.baseline.score(v.X_test, v.y_test):.3f}"
-        f" for logistic regression and {v.search.score(v.X_test, v.y_test):.3f} for the SVM"
-    )
+    v = chapter.after("digits-test")
+    scores = (tuned.score for tuned in v.methods.values())
+    chapter.claims("digits-1", *scores, verdict(v.methods, "SVM", "linear"))
+    tested = (hits.mean() for hits in v.right.values())
+    chapter.claims("digits-test-1", *tested, verdict(v.right, "SVM", "linear"))
 
 
 def test_search_map(chapter):
     v = chapter.after("search-map")
-    f = v.search.decision_function(v.X_test[:1]).max()
+    f = v.final["SVM"].decision_function(v.X_test[:1]).max()
     assert v.why.contributions.sum() + v.why.bias == pytest.approx(f)
-    table = v.search.cv_results_["mean_test_score"].reshape(4, 3)
-    assert table[2:].min() > table.max() - 0.02
-    assert table[2] == pytest.approx(table[3], abs=0.01)
+    table = v.search.means.T
+    assert table[-2:].min() > table.max() - 0.02
+    assert table[-2] == pytest.approx(table[-1], abs=0.01)
 
 
 def test_cancer_code(chapter):
-    v = chapter.after("cancer-code")
-    difference = np.mean(v.results["SVM"]) - np.mean(v.results["linear"])
-    assert abs(difference) < max(np.std(scores) for scores in v.results.values())
+    methods = chapter.after("cancer-code").methods
+    assert pk.rank(methods)["margin"].max() < 0.015
+    chapter.claims("cancer-code-1", verdict(methods, "SVM", "linear"))
+
+
+def test_hinge_by_hand(chapter):
+    chapter.claims("losses-1", 0.4, max(0, 1 - 0.4))
+
+
+def test_the_dual_by_hand(chapter):
+    G, y = chapter.Linear()([[1], [3]]), np.array([-1, 1])
+    for a in (0.2, 0.5):
+        assert (a * y) @ G @ (a * y) / 2 - y @ (a * y) == pytest.approx(2 * a**2 - 2 * a)
+    assert (y - G @ (y / 2)).tolist() == [-2, -2]
 
 
 def test_quiz_keys():

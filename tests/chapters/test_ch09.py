@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
-from sklearn.model_selection import GridSearchCV
-from sklearn.svm import SVC
 
 import protokit as pk
 from protokit import datasets, labs
+from protokit.chapters.ch09 import noise_columns
 from protokit.quizzes import load
-from tests.chapters.reader import run
+from protokit.selection.ridge import leave_one_out
+from tests.chapters.claims import numbers, overall, verdict
+from tests.chapters.reader import prose, run
 
 QUIZ = load("09")
 
@@ -26,10 +27,9 @@ def test_far(chapter):
 
 
 def test_cosine(chapter):
-    v = chapter.after("cosine")
-    assert min(v.scores["cosine"]) > max(v.scores["euclidean"])
-    chapter.says(f"gets {np.mean(v.scores['euclidean']):.2f}")
-    chapter.says(f"gets {np.mean(v.scores['cosine']):.2f}")
+    methods = chapter.after("cosine").methods
+    scores = (tuned.score for tuned in methods.values())
+    chapter.claims("cosine-1", *scores, verdict(methods, "cosine", "Euclidean"))
 
 
 def test_ellipses(chapter):
@@ -41,103 +41,80 @@ def test_ellipses(chapter):
 
 def test_wine_metrics(chapter):
     v = chapter.after("wine-metrics")
-    means = [np.mean(scores) for scores in v.scores.values()]
-    assert means == sorted(means)
-    chapter.says(
-        f"from {np.mean(v.scores['Euclidean']):.2f} to {np.mean(v.scores['standardized']):.2f}"
-    )
-    chapter.says(f"on to {np.mean(v.scores['Mahalanobis, pooled']):.2f}")
+    raw, standardized, pooled = map(np.mean, v.scores.values())
+    first, second = (verdict(v.scores, "standardized", n, v.folds) for n in ("Euclidean", "pooled"))
+    chapter.claims("wine-metrics-1", raw, standardized, first, pooled, second)
 
 
 def test_scaling_code(chapter):
-    v = chapter.after("scaling-code")
-    untuned, tuned, scaled, linear = (np.mean(scores) for scores in v.scores.values())
-    assert untuned < tuned < scaled - 0.05
-    assert abs(scaled - linear) < 0.02
-    chapter.says(
-        f"gets {np.mean(v.scores['raw, untuned']):.2f}"
-        f", and nine settings to choose from raise that to {np.mean(v.scores['raw, tuned']):.2f}"
-    )
-    chapter.says(f"gets {np.mean(v.scores['scaled, tuned']):.2f}")
-    chapter.says(f"with {np.mean(v.scores['scaled, linear']):.2f}")
+    guess, tuned, _ = chapter.wines.values()
+    chapter.claims("scaling-code-1", *(found.score for found in chapter.wines.values()))
+    assert 5 < tuned.setting["sigma"] / guess.setting["sigma"] < 20
+    assert tuned.setting["C"] > 2e6
 
 
-def test_a_far_larger_search_recovers_more_on_raw_wines(chapter):
-    v = chapter.after("scaling-code")
-    search = GridSearchCV(SVC(), {"C": [1e2, 1e4, 1e6], "gamma": [1e-7, 1e-6, 1e-5]}, cv=3)
-    scores = [search.fit(A, a).score(B, b) for A, B, a, b in v.splits[:3]]
-    assert np.mean(scores) > np.mean(v.scores["raw, tuned"]) + 0.05
+def test_lab_digit(chapter):
+    def answers(**settings):
+        """The query's digit, then the Euclidean, Manhattan, cosine and shift-aware answers."""
+        return [round(digit) for digit in numbers(labs.digit_neighbors(**settings).readout)]
 
-
-def test_lab_digit():
-    assert (
-        "Euclidean 5, Manhattan 5, cosine 5, shift-aware 8"
-        in labs.digit_neighbors(move="left").readout
-    )
-    faint = labs.digit_neighbors(ink=0.2).readout
-    assert "Euclidean 1, Manhattan 1, cosine 8" in faint
-    assert "shift-aware 8" not in faint
+    assert answers(move="left") == [8, 5, 5, 5, 8]
+    assert answers(ink=0.2) == [8, 1, 1, 8, 7]
+    chapter.claims("lab-digit-1", labs.digit_neighbors()["digit"], 8, 5, 0.2, 8, 1)
 
 
 def test_shift(chapter):
     v = chapter.after("shift")
-    chapter.says(
-        f"from {np.mean(v.scores['Euclidean', 'still']):.2f}"
-        f" to {np.mean(v.scores['Euclidean', 'moved']):.2f}"
-    )
-    chapter.says(f"holds at {np.mean(v.scores['shift-aware', 'moved']):.2f}")
-    assert (
-        np.mean(v.scores["Euclidean", "moved"])
-        < 0.75
-        < 0.97
-        < np.mean(v.scores["shift-aware", "moved"])
-    )
+    means = map(np.mean, [v.still["Euclidean"], *v.moved.values()])
+    chapter.claims("shift-1", *means, verdict(v.moved, "shift-aware", "Euclidean", v.splits))
     G = np.exp(-(pk.pairwise_distances(v.digits.X[:300], metric=pk.ShiftAware((8, 8))) ** 2) / 5000)
     assert not pk.kernels.check_gram(G)
 
 
 def test_trend_code(chapter):
     v = chapter.after("trend-code")
-    assert v.errors["linear"] < 0.6 * min(v.errors["k-NN"], v.errors["Gaussian"])
-    chapter.says(
-        f"of {v.errors['linear']:.1f}"
-        f" ppm against {v.errors['k-NN']:.1f}"
-        f" and {v.errors['Gaussian']:.1f}"
-    )
+    knn, narrow, tuned, linear = v.errors.values()
+    chapter.claims("trend-code-1", knn, narrow, linear, tuned)
+    assert v.methods["Gaussian, tuned"].setting["sigma"] > 2 * np.ptp(v.t[v.past])
 
 
 def test_concentrate(chapter):
-    v = chapter.after("concentrate")
-    chapter.says(f"{v.ratios[2]:.2f} of the distance")
-    chapter.says(f"at {v.ratios[1000]:.2f}")
+    chapter.claims("concentrate-1", chapter.ratios[2], chapter.ratios[1000])
 
 
 def test_lab_noise(chapter):
-    (knn, linear), (knn_noisy, linear_noisy) = (
-        labs.noise_columns(columns=columns).readout.split()[-3::2] for columns in (0, 2000)
-    )
-    chapter.says(f"from {knn[:-1]} to {knn_noisy[:-1]}", f"from {linear} to {linear_noisy}")
+    lab, accuracies = labs.noise_columns(), []
+    for columns in (0, 100, 500, 2000):
+        lab.set(columns=columns)
+        accuracies.append(numbers(lab.readout)[-2:])
+        assert lab.k < max(noise_columns.KS)
+        assert lab.penalty < max(noise_columns.PENALTIES)
+        if lab.penalty == min(noise_columns.PENALTIES):  # no open edge, if it is as good as 0
+            X, y = lab.X[:200, : 30 + columns], lab.y[:200]
+            errors = np.mean(leave_one_out(X @ X.T, y, np.array([lab.penalty, 1e-6])) ** 2, axis=0)
+            assert errors[0] == pytest.approx(errors[1], rel=1e-3)
+    chapter.claims("lab-noise-1", *np.transpose([accuracies[0], accuracies[-1]]).ravel())
 
 
 def test_noises_table(chapter):
     v = chapter.after("noises-table")
-    mean = {(t, name): np.mean(s) for t, row in v.results.items() for name, s in row.items()}
-    assert abs(mean["quiet", "Gaussian"] - mean["quiet", "linear"]) < 0.02
-    assert all(mean["quiet", name] < mean["clean", name] - 0.04 for name in v.results["clean"])
-    assert mean["quiet", "k-NN"] < mean["quiet", "linear"] - 0.04
-    assert max(v.results["loud"]["Gaussian"]) < min(v.results["loud"]["linear"]) - 0.1
-    assert min(score for (table, _), score in mean.items() if "," in table) > 0.92  # the cures
-    assert max(v.results["echoed"]["Gaussian"]) < min(v.results["echoed"]["linear"])
-    assert mean["echoed", "k-NN"] == pytest.approx(np.mean(v.y == -1), abs=0.02)
-    chapter.says(f"{mean['echoed', 'linear']:.2f} to the kernel's {mean['echoed', 'Gaussian']:.2f}")
-    chapter.says(
-        f"at {np.mean(v.results['quiet']['Gaussian']):.2f}"
-        f" against {np.mean(v.results['quiet']['linear']):.2f}"
+    clean, quiet, loud, echoed, *cures = v.results.values()
+    local = ["k-NN", "Gaussian at the median"]
+    chapter.claims(
+        "noises-table-1",
+        overall(clean),
+        quiet["k-NN"].score,
+        *(verdict(quiet, "Gaussian", "linear"), quiet["Gaussian"].score, quiet["linear"].score),
+        *(loud["linear"].score, verdict(loud, "linear", local), *(loud[n].score for n in local)),
+        verdict(loud, "Gaussian", "linear"),
+        *(verdict(echoed, "linear", local), verdict(echoed, "Gaussian", "linear")),
+        overall(*cures),
     )
-    chapter.says(
-        f"{np.mean(v.results['loud']['linear']):.2f}"
-        f" against {np.mean(v.results['loud']['Gaussian']):.2f}"
-    )
+    assert all(quiet[name].score < clean[name].score - 0.04 for name in clean)
+    assert overall(quiet).sign == 0
+    assert loud["k-NN"].score == pytest.approx(np.mean(v.y == -1), abs=0.02)
+    assert loud["Gaussian"].setting["width"] >= 1000
+    assert min(tuned.score for methods in cures for tuned in methods.values()) > 0.92
 
 
 def test_spectrum(chapter):
@@ -145,20 +122,23 @@ def test_spectrum(chapter):
     assert v.spectrum("banana", "ananas", 2) == 8
     s, t = v.sequences[:2]
     assert v.spectrum(s, t, 3) == v.Spectrum(3)([s], [t]).item()
-    chapter.says(*datasets.synthetic.MOTIFS)
+    assert all(motif in prose("09") for motif in datasets.synthetic.MOTIFS)
 
 
 def test_motifs(chapter):
     v = chapter.after("motifs")
-    means = v.accuracy.mean(axis=1)
+    means = v.tuned.means
     assert abs(means[0] - 0.5) < 0.05
     assert means[-1] < means.max() - 0.03
-    G = v.Spectrum(12)(v.sequences[:200])
-    assert np.mean(G[np.triu_indices(200, 1)] == 0) > 0.99
-    chapter.says(
-        f"of length {v.accuracy.mean(axis=1).argmax() + 1}"
-        f" reach {v.accuracy.mean(axis=1).max():.2f}"
-    )
+    assert np.ptp(means[2:6]) < 0.02
+    G = v.Spectrum(12)(v.sequences[:300])
+    assert np.mean(G[np.triu_indices(300, 1)] == 0) > 0.99
+    chapter.claims("motifs-1", v.tuned.setting["length"], v.tuned.score)
+
+
+def test_mahalanobis_by_hand():
+    d = pk.Mahalanobis([[5, 4], [4, 5]])
+    assert [d([0, 0], [3, 3]), d([0, 0], [3, -3])] == pytest.approx([2**0.5, 18**0.5])
 
 
 def test_quiz_keys():

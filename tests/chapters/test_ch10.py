@@ -1,5 +1,7 @@
 """What chapter 10 says about its results, and the keys of its quiz. Nothing here is timed."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.spatial import KDTree
@@ -10,6 +12,7 @@ from protokit.chapters.ch10.cost_calculator import costs
 from protokit.chapters.ch10.size_and_latency import measurements
 from protokit.kernels import RBF
 from protokit.quizzes import load
+from tests.chapters.claims import numbers, verdict
 from tests.chapters.reader import run
 
 QUIZ = {question.id: question for question in load("10").questions}
@@ -29,7 +32,7 @@ def test_the_season_matters_only_on_long_flights_west(chapter):
 
     assert gap(v.longitude < -110) > 15
     assert abs(gap(v.distance < 500)) < 4
-    chapter.says(f"this one has {len(v.day):,}")
+    chapter.claims("flights-1", len(v.day))
 
 
 def test_no_day_is_in_two_parts(chapter):
@@ -41,22 +44,22 @@ def test_the_scan_and_the_tree_agree(chapter):
     points, queries = np.random.default_rng(0).normal(size=(2, 300, 4))
     assert chapter.scan(points, queries) == KDTree(points).query(queries)[1].tolist()
     depth = np.ceil(np.log2(20_000 / KDTree(points).leafsize))
-    chapter.says(f"{np.log2(100_000):.0f} for 100,000 rows", f"about {depth:.0f} splits deep")
+    chapter.claims("search-times-1", round(np.log2(100_000)))
+    chapter.claims("search-plot-1", round(depth))
 
 
 def test_the_cost_of_a_gram_matrix(chapter):
-    chapter.says(
-        f"| {8 * 1e3**2 / 1e6:.0f} MB | {1e3**3 / 6e10:.2f} seconds",
-        f"| {8 * 1e4**2 / 1e6:.0f} MB | {1e4**3 / 6e10:.0f} seconds",
-        f"| {8 * 1e5**2 / 1e9:.0f} GB | {1e5**3 / 6e10 / 3600:.0f} hours",
-        f"would take {8 * len(chapter.X) ** 2 / 1e9:.0f} GB",
-        f"\\approx {100 ** (1 / 3):.1f}$ times the rows",
-    )
-    assert "131 GB" in chapter.refusal
+    megabytes, seconds = (8 * np.array([1e3, 1e4, 1e5]) ** 2 / 1e6).astype(int), 1e3**3 / 6e10
+    larger = megabytes[1], round(1e3 * seconds), megabytes[2] // 1000, round(1e6 * seconds / 3600)
+    chapter.claims("gram", seconds, *larger)
+    gigabytes = round(8 * len(chapter.X) ** 2 / 1e9)
+    chapter.claims("gram-times-1", gigabytes)
+    assert gigabytes in numbers(chapter.refusal)
+    chapter.claims("lab-calculator-1", 100 ** (1 / 3))
 
 
 def test_the_calculator():
-    assert "kernel ridge needs about 16 GB" in labs.cost_calculator(N=45_000).readout
+    assert 16 in numbers(labs.cost_calculator(N=45_000).readout)
     small, large = costs(1e4, 10, 100), costs(1e6, 10, 100)
     flat = [name for name in small if small[name][::2] == large[name][::2]]
     assert flat == ["linear", "prototypes", "Nyström ridge"]
@@ -73,12 +76,13 @@ def test_compression(chapter):
 
 
 def test_nystrom_by_hand(chapter):
-    for pair in [(0, 1), (0.2, 0.5), (2, 2)]:
-        z = chapter.nystrom(np.c_[list(pair)], [[0]], RBF(1))[:, 0]
-        true = RBF(1)(np.c_[list(pair)])[0, 1]
-        chapter.says(f"{z[1]:.3f} = {z.prod():.3f}$ | {true:.3g} |")
-        twice = chapter.nystrom(np.c_[list(pair)], [[0], [0]], RBF(1))
+    rows = []
+    for pair in np.array([(0, 1), (0.2, 0.5), (2, 2)])[:, :, None]:
+        z = chapter.nystrom(pair, [[0]], RBF(1))[:, 0]
+        rows.append([*pair[:, 0], *z, z.prod(), RBF(1)(pair)[0, 1]])
+        twice = chapter.nystrom(pair, [[0], [0]], RBF(1))
         assert twice[0] @ twice[1] == pytest.approx(z.prod())
+    chapter.claims("nystrom-hand", *rows[0][3:], *rows[1], *rows[2][2:5])
 
 
 def test_every_row_as_a_landmark_is_kernel_ridge(chapter):
@@ -99,8 +103,8 @@ def test_landmarks_against_waves(chapter):
     nystrom, fourier = (errors.mean(axis=0) for errors in chapter.errors.values())
     assert chapter.Ms[:3] == [30, 60, 120]
     assert min(nystrom[0], fourier[0]) > chapter.linear_error > max(nystrom[2], fourier[2])
-    assert fourier[1] < nystrom[1]
-    assert fourier[2:] == pytest.approx(nystrom[2:], abs=0.2)
+    last = {name: errors[:, -1] for name, errors in chapter.errors.items()}
+    chapter.claims("contest-1", chapter.Ms[-1], verdict(last, "Fourier", "Nyström", errors=True))
 
 
 def test_blocks_and_parts_change_nothing(chapter):
@@ -111,36 +115,27 @@ def test_blocks_and_parts_change_nothing(chapter):
 
 
 def test_all_the_flights(chapter):
-    linear, knn, exact, nystrom = chapter.results["test error"]
-    assert linear > exact > nystrom > knn
-    chapter.says(
-        f"is {linear:.1f} minutes",
-        f"afford, reaches {exact:.1f}",
-        f"the rows reaches {nystrom:.1f}",
-        f"at {knn:.1f}, but it keeps {chapter.results['points kept']['k-NN']:,} points",
+    linear, knn, exact, nystrom, trees = (row["test error"] for row in chapter.results.values())
+    judged = partial(verdict, chapter.by_day, errors=True)
+    chapter.claims(
+        "race-1",
+        *(linear, exact, nystrom, knn, chapter.results["k-NN"]["points kept"]),
+        len(chapter.by_day["linear"]),
+        judged("Nyström ridge", ["linear", "kernel ridge"]),
+        judged("k-NN", "Nyström ridge"),
+        judged("boosted trees", ["k-NN", "Nyström ridge"]),
+        trees,
     )
 
 
-def test_the_same_days_compared(chapter):
-    daily = {}
-    for name, (models, _) in chapter.contenders.items():
-        best = min(models, key=lambda model: chapter.rms(model.predict(chapter.X_val)))
-        squares = (best.predict(chapter.X_test) - chapter.y_test) ** 2
-        daily[name] = chapter.pd.Series(squares).groupby(chapter.day[chapter.test]).mean()
-    ours = daily["Nyström ridge"]
-    chapter.says(
-        f"the linear model on {(ours < daily['linear']).sum()} of the {len(ours)} test days",
-        f"k-NN on {(ours < daily['k-NN']).sum()},",
-    )
-
-
-def test_budgets():
+def test_budgets(chapter):
     table = measurements()
-    assert "accurate: linear" in labs.size_and_latency(size=6, latency=300).readout
+    assert table[table["size"] <= 6].nlargest(1, "accuracy")["method"].item() == "linear"
     assert table[table["size"] <= 20].nlargest(1, "accuracy")["detail"].item() == "M = 30"
     full = table[table["method"] == "1-NN"].iloc[-1]
     close = table[table["accuracy"] >= full["accuracy"] - 0.01].nsmallest(1, "size").iloc[0]
-    assert round(full["size"]) == 700
+    chapter.claims("budget", round(full["size"]), 0.01)
+    chapter.claims("lab-budget-1", 0.01)
     assert close["detail"] == "M = 100"
     assert close["size"] < full["size"] / 10
 
@@ -149,6 +144,19 @@ def test_a_narrow_kernel_escapes_the_landmarks(chapter):
     missed = list(chapter.missed.values())
     assert missed == sorted(missed)
     assert missed[0] < 0.01 < 0.5 < missed[-1]
+
+
+def test_the_trees_gain_by_cutting_the_year_finely(chapter):
+    """With the day rounded to a month, they fall back to about the error of the others."""
+
+    def by_month(rows):
+        X = chapter.flights.X[rows].copy()
+        X[:, 3] //= 30
+        return X
+
+    trees = chapter.methods["boosted trees"].model.fit(by_month(chapter.train), chapter.y)
+    error = chapter.rms(trees.predict(by_month(chapter.test)), chapter.y_test)
+    assert error > chapter.results["k-NN"]["test error"] - 0.3
 
 
 def test_numeric_keys():

@@ -7,7 +7,8 @@ import protokit as pk
 from protokit import datasets
 from protokit.kernels import RBF
 from protokit.quizzes import load
-from tests.chapters.reader import run
+from tests.chapters.claims import Verdict, overall, verdict
+from tests.chapters.reader import cells, run
 
 QUIZ = {question.id: question for question in load("11").questions}
 
@@ -20,9 +21,8 @@ def chapter():
 def test_by_hand(chapter):
     P, alpha = np.c_[[0, 3, 4]], [1, -1, -1]
     assert chapter.f([[1]], P, chapter.nearest_only, alpha) == 1
-    for sigma in (1, 3):
-        cells = " | ".join(f"{K:.3f}" for K in RBF(sigma)([[1]], P)[0])
-        chapter.says(f"{cells} | ${chapter.f([[1]], P, RBF(sigma), alpha).item():+.3f}$")
+    rows = [[*RBF(s)([[1]], P)[0], chapter.f([[1]], P, RBF(s), alpha).item()] for s in (1, 3)]
+    chapter.claims("by-hand", *rows[0], *rows[1])
 
 
 def test_one_formula_is_four_models(chapter):
@@ -32,12 +32,17 @@ def test_one_formula_is_four_models(chapter):
 
 
 def test_where_each_method_wins(chapter):
-    rings, noisy, raw, scaled = (scores.mean() for scores in chapter.trials.values())
+    rings, noisy, raw, scaled = chapter.trials.values()
     similar = ["k-NN", "SVM"]
-    assert rings["linear"] < 0.6 < 0.97 < rings[similar].min()
-    assert (noisy[similar] - noisy["linear"]).max() < (rings["SVM"] - rings["linear"]) / 2
-    assert raw["linear"] > raw[similar].max() + 0.15
-    assert np.ptp(scaled) < 0.06
+    chapter.claims(
+        "trial-1",
+        verdict(rings, similar, "linear"),
+        verdict(noisy, "trees", similar),
+        *(noisy[name].score for name in ["trees", *similar]),
+        *(verdict(raw, "linear", name) for name in similar),
+        overall(scaled),
+    )
+    assert raw["SVM"].setting["C"] > 1e5
 
 
 def test_a_link_cannot_bend_the_log_odds(chapter):
@@ -56,34 +61,64 @@ def test_attention_is_the_kernel_smoother(chapter):
 
 
 def test_the_project(chapter):
-    assert len(datasets.penguins_table()) - len(chapter.table) == 11
-    searches = chapter.searches.values()
-    means = [search.best_score_ for search in searches]
-    spreads = [search.cv_results_["std_test_score"][search.best_index_] for search in searches]
-    assert np.ptp(means) < min(spreads)
-    assert min(means) > 0.85
-    assert chapter.winner == "linear"
-    chapter.says(f"only {len(chapter.right)} of them")
+    v = chapter.after("test-code")
+    assert len(datasets.penguins_table()) - len(v.table) == 11
+    chapter.claims("tune-1", overall(v.methods))
+    assert 0.85 < v.methods["linear"].score < max(tuned.score for tuned in v.methods.values())
+    chapter.claims("test-1", len(v.right))
 
 
 def test_the_mistake(chapter):
-    assert chapter.alike["sex"].tolist() == ["male"] + 4 * ["female"]
-    assert len(chapter.alike[["species", "island"]].drop_duplicates()) == 1
+    v = chapter.after("explain-code")
+    assert v.alike["sex"].tolist() == 5 * ["female"]
+    assert len(v.alike[["species", "island"]].drop_duplicates()) == 1
+    assert v.alike["bill depth (mm)"].argmax() == 0
+    depth = v.numbers.index("bill depth (mm)")
+    assert depth in np.argsort(v.best[-1].coef_)[-2:]
 
 
 def test_body_mass(chapter):
-    result = chapter.result
-    errors = result.scores["score"]
-    assert "Left out 2 rows (no target)" in str(result)
-    assert len(errors.drop("constant guess")) == len(chapter.check.scores) - 1 == 6
-    assert result.scores["points"]["k-NN"] == pytest.approx(0.8 * 0.8 * 342, abs=1)
-    assert errors.iloc[1:].max() < errors["constant guess"] / 2
-    assert errors["linear"] < 1.1 * errors[result.winner]
+    table = chapter.result.scores
+    assert len(datasets.penguins_table()) - len(datasets.penguins().X) == 2
+    assert table["points"]["k-NN"] == pytest.approx(0.8 * 0.8 * 342, abs=1)
+    assert table["score"].iloc[1:].max() < table["score"]["constant guess"] / 2
+    tied = table[table["verdict"] == "tie"]
+    assert len(tied) > 3
+    assert tied["behind"].max() > table["behind"]["linear"]
+    found = Verdict((chapter.result.winner,), ("linear",), table["verdict"]["linear"] == "worse")
+    chapter.claims("compare-2", found, round(table["behind"]["linear"]))
 
 
 def test_shuffled_targets(chapter):
     assert chapter.check.scores["score"].max() > 0.55
     assert not chapter.check.beats_guess
+
+
+def test_the_leak(chapter):
+    v = chapter.after("leak-code")
+    found = v.shuffled_visits, v.by_patient, v.shuffled_months, v.by_time
+    chapter.claims("leak-1", *(tuned.score for tuned in found))
+
+
+def test_plain_scikit_learn_gives_the_same_project(chapter):
+    ours, plain = chapter.after("explain-code"), chapter.after("plain-test")
+    assert plain.scores["linear"] == pytest.approx(ours.methods["linear"].scores)
+    gaps = {n: pk.gap(s, plain.scores["linear"], ours.folds) for n, s in plain.scores.items()}
+    assert gaps.pop("guess").real
+    chapter.claims("plain-3", Verdict((), (), any(gap.real for gap in gaps.values())))
+    assert plain.final.score(plain.X_test, plain.y_test) == ours.accuracy
+    assert plain.mistake.index == ours.mistake.index
+    chapter.claims("plain-4", ours.accuracy)
+
+
+def test_the_plain_project_needs_nothing_of_the_course():
+    source = [
+        cell.source
+        for cell in cells("11")
+        if cell.id.startswith("plain-") and cell.cell_type == "code"
+    ]
+    for name in ("pk.", "protokit", "plots.", "datasets."):
+        assert name not in "".join(source)
 
 
 def test_numeric_keys(chapter):

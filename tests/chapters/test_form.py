@@ -3,9 +3,10 @@
 import re
 
 import pytest
+from nbformat.v4 import new_code_cell
 
 from protokit.core.catalog import CHAPTERS
-from tests.chapters.reader import NOTEBOOKS, cells, headings, prose
+from tests.chapters.reader import NOTEBOOKS, Chapter, cells, headings, prose, run
 
 each_chapter = pytest.mark.parametrize("number", CHAPTERS)
 
@@ -66,3 +67,31 @@ def test_is_a_deck_of_15_to_30_slides(number):
     assert kinds[0] == "slide"
     assert 15 <= kinds.count("slide") <= 30
     assert set(kinds) <= {"slide", "notes", "skip", None}
+
+
+@each_chapter
+def test_no_chosen_setting_lies_on_an_open_edge(number):
+    assert not run(number).open_edges()
+
+
+def test_an_open_edge_would_be_noticed(monkeypatch):
+    source = """
+import protokit as pk
+from sklearn.model_selection import GridSearchCV
+X, y = pk.datasets.wave()
+pk.tune(lambda sigma: pk.KernelRidge(pk.kernels.RBF(sigma)), pk.folds(X, y), sigma=[0.1, 0.11])
+fixed = {"ridge": pk.choose_ridge(X, y, [0.01, 1, 100], [10, 100])}
+grid = GridSearchCV(pk.KNNRegressor(), {"k": [20, 30]}).fit(X, y)
+"""
+    monkeypatch.setattr("tests.chapters.reader.cells", lambda _: [new_code_cell(source, id="c")])
+    assert Chapter("99").open_edges() == {("c", "sigma"), ("c", "penalty"), ("c", "k")}
+
+
+@each_chapter
+def test_the_answer_to_each_prediction_is_folded(number):
+    asked = re.split(r"Predict first", prose(number))[1:]
+    if number == "11":
+        asked.pop()  # about the learner's own table, so there is no answer
+    for following in asked:
+        # The blank lines let Markdown and formulas work inside.
+        assert re.search(r"(?s)<details>\n<summary>.+?</summary>\n\n.+?\n\n</details>", following)

@@ -69,6 +69,13 @@ def test_true_limits_and_level_scores_are_not_open_edges():
         assert (found.setting["k"], found.open_edges) == (pytest.approx(chosen), [])
 
 
+def test_k_stops_growing_at_the_number_of_rows():
+    y = np.tile([-1.0, 1.0], 30)  # the best guess is the mean of all
+    folds = [(ROWS[:40], ROWS[40:], y[:40], 0 * y[40:])]
+    tuned = pk.tune(pk.KNNRegressor, folds, k=pk.counts([1, 3, 9]))
+    assert (tuned.setting, tuned.open_edges) == ({"k": 40}, [])
+
+
 def test_independent_scores_get_the_paired_t_interval():
     a, b = np.random.default_rng(0).normal(size=(2, 8))
     found = pk.gap(a, b, None)

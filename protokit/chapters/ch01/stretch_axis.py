@@ -1,4 +1,4 @@
-"""Change one feature's unit, or the metric, and watch 1-NN change its mind about penguins."""
+"""Change one feature's unit, or the distance, and watch 1-NN change its mind about penguins."""
 
 import ipywidgets as widgets
 import numpy as np
@@ -32,7 +32,7 @@ class StretchAxisLab(Lab):
     def make_controls(self) -> dict[str, widgets.Widget]:
         return {
             "stretch": log_slider("flipper length ×", 1, 0.01, 100),
-            "metric": menu("metric", ["euclidean", "manhattan", "chebyshev", "cosine"]),
+            "metric": menu("distance", ["euclidean", "manhattan", "chebyshev", "cosine"]),
         }
 
     def start(self) -> None:

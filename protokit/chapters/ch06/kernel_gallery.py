@@ -38,7 +38,7 @@ class KernelGalleryLab(Lab):
             "kernel": menu("kernel", ["yours", *names] if self.own else names),
             "data": menu("data", ["moons", "rings", "xor", "blobs"]),
             "sigma": log_slider("σ", 1, 0.05, 50),
-            "degree": slider("degree p", 2, 1, 8),
+            "degree": slider("degree q", 2, 1, 8),
             "c": slider("c", 1.0, 0, 4, 0.25),
         }
 

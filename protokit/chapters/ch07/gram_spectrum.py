@@ -75,6 +75,8 @@ class GramSpectrumLab(Lab):
         G = self.chosen()(self.X)
         check = check_gram(G)
         values = check.eigenvalues[::-1]
+        rounding = 10 * N * np.finfo(float).eps * np.abs(values).max()
+        values = np.where(np.abs(values) <= rounding, 0, values)
         line.plot(*self.handles().T, "o", color=plots.COLORS[0], markersize=9)
         plots.gram(heat, G)
         negative, heights = values < -check.tolerance, values / (np.abs(values).max() or 1)

@@ -17,7 +17,7 @@ from protokit.selection.neighbors import choose_k
 from protokit.selection.ridge import leave_one_out
 
 MOST, N = 2000, 200
-KS, PENALTIES = [1, 3, 7, 15, 31], np.geomspace(1, 1e4, 5)
+KS, PENALTIES = [1, 3, 7, 15, 31, 63, 127], np.geomspace(1e-2, 1e6, 9)
 BINS = np.linspace(0, 2.5, 101)
 
 
@@ -64,9 +64,10 @@ class NoiseColumnsLab(Lab):
         for count, dash, c in zip(counts, ["-", "--"], [0, 5], strict=True):
             spread.plot(BINS[1:] - 0.0125, count / np.max(counts), dash, color=plots.COLORS[c])
 
-        knn = KNNClassifier(choose_k(X, y, KS).k).fit(X, y).score(X_val, y_val)
         errors = np.mean(leave_one_out(X @ X.T, y, PENALTIES) ** 2, axis=0)
-        ridge = KernelRidge(Linear(), PENALTIES[errors.argmin()]).fit(X, y)
+        self.k, self.penalty = choose_k(X, y, KS).k, PENALTIES[errors.argmin()]
+        knn = KNNClassifier(self.k).fit(X, y).score(X_val, y_val)
+        ridge = KernelRidge(Linear(), self.penalty).fit(X, y)
         linear = np.mean(np.sign(ridge.predict(X_val)) == y_val)
         bars.bar([0, 1], [knn, linear], color=plots.COLORS[2:4], alpha=0.7)
         return (
