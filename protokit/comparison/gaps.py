@@ -25,7 +25,10 @@ class Gap:
         return abs(self.mean) > self.margin
 
     def __repr__(self) -> str:
-        return f"{self.mean:+.3f} ± {self.margin:.3f}: {'a real gap' if self.real else 'a tie'}"
+        size = max(abs(self.mean), self.margin)
+        form = ".0f" if size >= 10 else ".1e" if 0 < size < 0.001 else ".3f"
+        verdict = "a real gap" if self.real else "a tie"
+        return f"{self.mean:+{form}} ± {self.margin:{form}}: {verdict}"
 
 
 def gap(first: ArrayLike, second: ArrayLike, folds: Sequence[Any] | None) -> Gap:
@@ -55,6 +58,8 @@ def gap(first: ArrayLike, second: ArrayLike, folds: Sequence[Any] | None) -> Gap
 
 def held_out_share(folds: Sequence[Any]) -> float:
     """Return the number of validation rows for each training row."""
+    if any(len(fold) != 4 or len(fold[0]) != len(fold[2]) for fold in folds):
+        raise ValueError("Give each fold in the order (X_train, X_val, y_train, y_val).")
     return float(np.mean([len(y_val) / len(y_train) for _, _, y_train, y_val in folds]))
 
 

@@ -76,7 +76,7 @@ def test_lab_line(chapter):
     assert best_line(datasets.blobs) > 0.98
     lab = labs.steer_line(data="rings")
     lab.controls["fit"].click()
-    fitted = numbers(lab.readout)[-2]
+    fitted = numbers(lab.readout)[-3]
     chapter.claims("lab-line-1", best_line(datasets.moons), best_line(datasets.rings), fitted)
 
 

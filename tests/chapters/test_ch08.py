@@ -24,11 +24,9 @@ def test_many(chapter):
 
 
 def test_lab_margin(chapter):
-    assert labs.margin()["C"] == 1
-    (usual, few), (wide, many), (hard, _) = (
-        numbers(labs.margin(C=C).readout)[-3:-1] for C in (1, 0.1, 100)
-    )
-    chapter.claims("lab-margin-1", 0.1, usual, wide, round(few), round(many), hard)
+    (narrow, few), (wide, many) = (numbers(labs.margin(C=C).readout)[-3:-1] for C in (100, 0.1))
+    chapter.claims("lab-margin-1", 0.1, narrow, wide, round(few), round(many))
+    assert numbers(labs.margin().readout)[-3] > 1  # it opens on a margin that is easy to see
 
 
 def test_smo_code(chapter):

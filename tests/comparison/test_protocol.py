@@ -121,6 +121,7 @@ def test_ranking_tells_a_real_gap_from_a_tie():
         (lambda: pk.tune(pk.KNNClassifier(), []), "no parentheses"),
         (lambda: pk.tune(pk.LinearRegressor, pk.folds(ROWS, np.arange(60) % 3)), "astype.float"),
         (lambda: pk.tune(pk.KNNClassifier, pk.folds(ROWS, ROWS[:, 0] % 2)), "astype.int"),
+        (lambda: pk.gap([1, 2], [2, 4], [(ROWS, ROWS, ROWS[:9], ROWS[:9])] * 2), "in the order"),
         (lambda: Steps([0, 1]), "above 0"),
         (lambda: Steps([1, 3, 2]), "order"),
         (lambda: pk.gap([1, 2], [1, 2, 3], None), "two scores for each fold"),

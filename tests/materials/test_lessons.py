@@ -14,6 +14,7 @@ from protokit.core.catalog import CHAPTERS
 from protokit.labs.controls import LogSlider
 from protokit.quizzes import files
 from protokit.ui.panel import close_all
+from tests.chapters.claims import numbers
 from tests.chapters.reader import cells
 from tests.labs import pointer
 
@@ -87,6 +88,25 @@ def perform(lab, step):
     snap(lab)
 
 
+def keeps(promised, readout):
+    """A quotation with numbers promises those, in order. One without promises a name or verdict."""
+    quotations, shown = re.findall(r"`(.+?)`", promised), iter(numbers(readout))
+    return bool(quotations) and all(
+        all(number in shown for number in numbers(quoted))
+        if numbers(quoted)
+        else quoted.casefold() in readout.casefold()
+        for quoted in quotations
+    )
+
+
+def test_a_promise_is_about_numbers_and_verdicts_and_not_wording():
+    promised = "`linear`, `Training error 0.11`, `validation error 0.12`"
+    assert keeps(promised, "Linear: it errs on 0.11 of the old points and 0.12 of the new.")
+    assert not keeps(promised, "Linear: training error 0.11, validation error 0.13")
+    assert not keeps(promised, "Linear: training error 0.12, validation error 0.11")
+    assert not keeps(promised, "SVM: training error 0.11, validation error 0.12")
+
+
 @each_chapter
 def test_each_demonstration_gives_the_read_out_that_the_plan_promises(number):
     parts = re.split(r"^### `(.+)`$", plan(number)["What to show"], flags=re.MULTILINE)
@@ -98,11 +118,7 @@ def test_each_demonstration_gives_the_read_out_that_the_plan_promises(number):
         for steps, promised, _ in rows(text):
             for step in steps.split("; ") if steps != "as it opens" else []:
                 perform(lab, step)
-            phrases = re.findall(r"`(.+?)`", promised)
-            assert phrases
-            for phrase in phrases:
-                whole = rf"(?<!\d){re.escape(phrase)}(?!\d)"
-                assert re.search(whole, lab.readout), (call, steps, phrase, lab.readout)
+            assert keeps(promised, lab.readout), (call, steps, promised, lab.readout)
         close_all(lab)
 
 

@@ -48,7 +48,7 @@ class MarginLab(Lab):
         return alpha, float(choices[np.isclose(losses, losses.min())].mean())
 
     def make_controls(self) -> dict[str, widgets.Widget]:
-        return {"C": log_slider("C", 1, 0.01, 100)}
+        return {"C": log_slider("C", 0.3, 0.01, 100)}
 
     def start(self) -> None:
         self.X, self.y = datasets.blobs(n=16, noise=0.6, seed=1)
