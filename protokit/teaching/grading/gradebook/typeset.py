@@ -26,6 +26,8 @@ def _formula(tex: str, options: dict[str, Any]) -> str:
         # The library writes symbols as entities, and its own serializer lets \text{<b>} through.
         part.text = unescape(part.text or "")
         part.attrib = {k: unescape(v) for k, v in part.attrib.items() if not UNSAFE.fullmatch(k)}
+        if part.tag == "mo" and part.text in ("‖", "|", "⟨", "⟩"):
+            part.attrib.setdefault("stretchy", "false")  # In TeX only \left and \right grow.
     return tostring(formula, encoding="unicode", short_empty_elements=False)
 
 
