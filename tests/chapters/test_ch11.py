@@ -111,14 +111,13 @@ def test_plain_scikit_learn_gives_the_same_project(chapter):
     chapter.claims("plain-4", ours.accuracy)
 
 
-def test_the_plain_project_needs_nothing_of_the_course():
-    source = [
-        cell.source
-        for cell in cells("11")
-        if cell.id.startswith("plain-") and cell.cell_type == "code"
-    ]
-    for name in ("pk.", "protokit", "plots.", "datasets."):
-        assert name not in "".join(source)
+def test_the_plain_project_needs_nothing_of_the_course_but_the_table(chapter):
+    names = {"table": chapter.table}
+    for cell in cells("11"):
+        if cell.id.startswith("plain-") and cell.cell_type == "code":
+            assert "protokit" not in cell.source
+            exec(cell.source, names)
+    assert names["mistake"].index == chapter.mistake.index
 
 
 def test_numeric_keys(chapter):
