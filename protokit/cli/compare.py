@@ -9,6 +9,9 @@ READING = (
     "group",
     "time",
     "drop",
+    "keep",
+    "keep_rows",
+    "gaps",
     "text",
     "decimal",
     "skip_rows",
@@ -34,13 +37,22 @@ def define(parser: ArgumentParser) -> None:
     add("--time", metavar="COLUMN", help="numbers or dates: always predict later rows from earlier")
     several: dict[str, Any] = {"action": "append", "default": [], "metavar": "COLUMN"}
     add("--drop", **several, help="leave this column out; may be repeated")
+    add("--keep", **several, help="use this column, whatever it looks like; may be repeated")
+    add("--keep-rows", action="store_true", help="use short lines, and those that look like totals")
+    add(
+        "--gap",
+        action="append",
+        dest="gaps",
+        metavar="TEXT",
+        help="what marks a gap, in place of NA, ? and the like; may be repeated",
+    )
     add("--text", **several, help="read this column as categories; may be repeated")
-    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . (default) or ,")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or ,")
     add("--skip-rows", type=int, default=0, metavar="N", help="lines above the table")
     add("--header", action=BooleanOptionalAction, help="whether the first line names the columns")
     add("--separator", metavar="CHAR", help="of a text file, such as ';' or tab")
     add("--encoding", default="utf-8-sig", help="of a text file, such as cp1252 (default: UTF-8)")
-    add("--sheet", metavar="NAME", help="of a workbook (default: the first)")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the first with the target)")
     add("--seed", type=int, default=0, help="draws the test rows and the folds (default: 0)")
     add("--report", type=Path, metavar="NEW.html", help="also write a page with the plot")
     parser.set_defaults(run=_run)

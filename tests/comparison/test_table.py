@@ -78,6 +78,10 @@ DECIMAL_COMMAS = [
         spelled(lambda v: f"${v:,.2f}" if v >= 0 else f"(${-v:,.2f})", sep=","),
         spelled(lambda v: f"{v} kg", sep=","),
         spelled(lambda v: f"{v:.6E}"),
+        *DECIMAL_COMMAS,
+        *(CLEAN.to_csv(index=False, sep=mark) for mark in " :~"),
+        [LINES[0], *(line + "," for line in LINES[1:])],
+        [*LINES[:5], "# checked, twice, by, all, of, us", *LINES[5:]],
     ],
     ids=lambda _: "",
 )
@@ -90,12 +94,12 @@ def test_ways_of_saving_one_table(content):
     [
         ("\n".join(LINES).encode("cp1252"), "cp1252", {"encoding": "cp1252"}),
         ("\n".join(LINES).encode("utf-16"), "utf-16", {"encoding": "utf-16"}),
-        (["Survey,,,", "", *LINES], "--skip-rows 2", {"skip_rows": 2}),
-        (["sep=,", *LINES], "line 2, saw 4.*--skip-rows", {"skip_rows": 1}),
-        (["", *LINES], "empty line.*--skip-rows", {"skip_rows": 1}),
-        (["A survey of towns", *LINES], "a title.*--skip-rows", {"skip_rows": 1}),
-        (["Survey", *LINES], "a title.*--skip-rows", {"skip_rows": 1}),
-        *((text, "line 2 has .*--decimal ,", {"decimal": ","}) for text in DECIMAL_COMMAS),
+        (["a,b,c,d", "e,f,g,h", *LINES], "--skip-rows 2", {"skip_rows": 2}),
+        (
+            [line + ",," * (i == 0) + ",z" * (i == 0) for i, line in enumerate(LINES)],
+            "--keep-rows",
+            {"keep_rows": True},
+        ),
     ],
     ids=lambda _: "",
 )
@@ -103,6 +107,43 @@ def test_the_cure_that_a_message_names_works(content, message, cure):
     with pytest.raises(ValueError, match=message):
         read(content)
     assert_clean(read(content, **cure))
+
+
+@pytest.mark.parametrize("mark", ",;\t")
+@pytest.mark.parametrize(
+    "above",
+    [
+        ["sep=|"],
+        [""],
+        ["Survey"],
+        ["Sales, 2024"],
+        ["The 'big' survey; a, b, c, d, e and f"],
+        ["Survey|||", ""],
+        ["# Exported: 2024-01-05 10:00", "# By: the office"],
+        ["# a|b|c|d"],
+        ["Measured||Place|Answer"],
+        ["Measured|Measured|Place|Answer"],
+        ["Survey", "Year|2024", "Rows|24", ""],
+    ],
+    ids=str,
+)
+def test_what_stands_above_the_header_needs_no_option(above, mark):
+    body = CLEAN.to_csv(index=False, sep=mark, decimal="," if mark == ";" else ".")
+    lines = [*(line.replace("|", mark) for line in above), body]
+    assert_clean(table := read(lines))
+    assert table.X.index[0] == len(above) + 2
+    assert_clean(read(lines, skip_rows=len(above), header=True))
+
+
+@pytest.mark.parametrize("name", ["the 'a' score", "# of rooms", "#", "mass; kg", "a|b", "x: y"])
+def test_a_name_does_not_change_how_the_file_is_split(name):
+    table = read([f"{name},count,town,kind", *LINES[1:]])
+    assert table.X[name].tolist() == CLEAN["größe"].tolist()
+
+
+def test_a_header_with_too_few_names_is_not_taken_for_a_title():
+    with pytest.raises(ValueError, match="line 1 is the header, it has too few names"):
+        read(["count,town,kind", *LINES[1:]])
 
 
 def test_a_missing_header_is_noticed():
@@ -114,9 +155,8 @@ def test_a_missing_header_is_noticed():
 
 def test_a_first_line_with_two_separators_is_not_split_at_the_wrong_one():
     lines = [f"{i},5;{i * i},25;{'ab'[i % 2]}" for i in range(N)]
-    with pytest.raises(ValueError, match=r"Line 1 can be split in more than one way.*--separator"):
-        read(lines, 3, header=False)
-    table = read(lines, 3, header=False, separator=";", decimal=",")
+    table = read(lines, 3, header=False)
+    assert "--separator" in str(table)
     assert table.X["2"].tolist() == [i * i + 0.25 for i in range(N)]
     assert_clean(read(CLEAN.to_csv(index=False, sep="\t"), separator="tab"))
     with pytest.raises(ValueError, match="one character"):
@@ -145,7 +185,7 @@ def test_one_bad_cell_does_not_turn_numbers_into_text(cell):
 
 
 def test_a_parser_error_counts_the_skipped_lines():
-    with pytest.raises(ValueError, match="in line 28, saw 5"):
+    with pytest.raises(ValueError, match="Line 28 has 5 cells"):
         read(["A title", "", *LINES, "1,,2,Oslo,a"], skip_rows=2)
     assert read(["A title", "", *LINES], skip_rows=2).X.index[0] == 4
 
@@ -164,8 +204,8 @@ def test_gaps_stay_gaps(cell):
         (LINES[:1], "no rows"),
         (LINES[:15], "Only 14 rows"),
         (["kind", *"ab" * N], "more than one column"),
-        ([*LINES, "1,,2,Oslo,a"], "Expected 4 fields in line 26, saw 5.*doubled separator"),
-        ([*LINES[:3], '1,2,"Oslo,a', *LINES[3:]], "stray quotation mark"),
+        ([*LINES, "1,,2,Oslo,a"], "Line 26 has 5 cells.*doubled separator"),
+        ([*LINES[:3], '1,2,"Oslo,a', *LINES[3:]], "Line 4 .*stray quotation mark"),
         ([*LINES, '"1,5",2,Oslo,a'], "line 26 has '1,5'.*decimal mark '.'"),
         ([*LINES, "1e999,2,Oslo,a"], "too large"),
         (["x,x,town,kind", *LINES[1:]], "Several columns are called 'x'"),
@@ -296,16 +336,13 @@ def test_public_tables(inputs):
     fish = read_table(inputs / "Fish.csv", "Species")
     assert (len(fish.y), fish.y.nunique()) == (159, 7)
     assert read_table(inputs / "Fish.csv", "Weight").task == "regression"
-    arguments = inputs / "sao_paulo_traffic.csv", "Slowness in traffic (%)"
-    with pytest.raises(ValueError, match="--decimal ,"):
-        read_table(*arguments)
-    traffic = read_table(*arguments, decimal=",")
+    traffic = read_table(inputs / "sao_paulo_traffic.csv", "Slowness in traffic (%)")
     assert (traffic.X.shape, round(traffic.y.mean(), 4)) == ((135, 17), 10.0519)
     cancer = read_table(inputs / "BreastCancer1.csv", "diagnosis")
     assert (cancer.X.shape, cancer.y.value_counts().to_dict()) == ((569, 30), {"B": 357, "M": 212})
     assert "Left out column 'id'" in str(cancer)
-    fires = read_table(inputs / "algerian_forest_fires.csv", "Classes", skip_rows=1)
+    fires = read_table(inputs / "algerian_forest_fires.csv", "Classes")
     assert fires.y.value_counts().to_dict() == {"1": 137, "0": 106}
     assert "lines 126, 171" in str(fires)
-    with pytest.raises(ValueError, match="Expected 8 fields in line 8, saw 9"):
+    with pytest.raises(ValueError, match="Line 8 has 9 cells"):
         read_table(inputs / "seeds_dataset.txt", 8, header=False)

@@ -16,6 +16,7 @@ class Account:
     notes: list[str] = field(default_factory=list)
     rows: dict[str, list[int]] = field(default_factory=dict)
     columns: dict[str, str] = field(default_factory=dict)
+    guessed: bool = False  # whether a column was left out without being asked for
 
     def leave_out(self, cells: pd.DataFrame | pd.Series, rows: pd.Series, reason: str) -> Any:
         """Return the cells without the marked rows, and remember why those are gone."""
@@ -25,6 +26,7 @@ class Account:
     def sentences(self) -> list[str]:
         """Return the notes, then the columns left out, then the rows."""
         columns = [f"Left out column {name!r}: {why}." for name, why in self.columns.items()]
+        columns += ["To use such a column all the same, name it (--keep COLUMN)."] * self.guessed
         rows = [
             f"Left out {_count(len(rows), 'row')} ({why}): {self.place}{'s' * (len(rows) > 1)} "
             f"{quoted(sorted(map(int, rows)), 20)}."

@@ -1,17 +1,34 @@
 """Gaps and text in a column of cells."""
 
+from collections.abc import Sequence
 from typing import Any
 from unicodedata import normalize
 
 import pandas as pd
 
 GAPS = {"", "na", "n/a", "nan", "null", "?", "#n/a", "<na>"}
+# Beside one of these, NA is North America.
+REGIONS = {"eu", "emea", "apac", "apj", "latam", "anz", "sa", "europe", "asia", "oceania"}
 
 
-def is_gap(column: pd.Series, gaps: set[str] = GAPS) -> pd.Series:
-    """Mark the cells that hold no value."""
-    spellings = [c for c in column.unique() if isinstance(c, str) and c.strip().lower() in gaps]
-    return column.isna() | column.isin(spellings)
+def is_gap(column: pd.Series) -> pd.Series:
+    """Mark the cells that hold no value, once `without_gaps` has emptied them."""
+    return column.isna() | (column == "")
+
+
+def without_gaps(column: pd.Series, gaps: Sequence[Any] | None) -> tuple[pd.Series, list[str]]:
+    """Empty the cells that spell a gap. Return the column and the spellings that it had."""
+    if column.dtype != object and gaps is None:
+        return column, []
+    values = column.dropna().unique()
+    if gaps is None:
+        words = {value: value.strip().lower() for value in values if isinstance(value, str)}
+        meant = GAPS if REGIONS.isdisjoint(words.values()) else GAPS - {"na"}
+    else:
+        words = {value: _spell(value) for value in values}
+        meant = {"", *map(_spell, gaps)}
+    found = [value for value, word in words.items() if word in meant]
+    return column.mask(column.isin(found)), [str(value) for value in found if words[value]]
 
 
 def tidy(value: Any) -> str:
@@ -21,9 +38,10 @@ def tidy(value: Any) -> str:
 
 def as_text(column: pd.Series) -> pd.Series:
     """Return a column as tidy strings, with gaps as empty strings."""
+    cells = column.astype(object)
+    spelled = [_spell(cell) for cell in cells.where(cells.notna(), "")]
+    return pd.Series(spelled, column.index, object, column.name)
 
-    def spell(cell: Any) -> str:
-        whole = isinstance(cell, float) and cell.is_integer()
-        return tidy(int(cell) if whole else cell)
 
-    return column.astype(object).map(spell).where(~is_gap(column), "").astype(object)
+def _spell(cell: Any) -> str:
+    return tidy(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from protokit.datasets.table.cells import is_gap
 
+COUNTER = "an identifier, since it counts the rows"
 _IDENTIFIER = re.compile(r"(?i:(.*[\s_.-])?(id|uuid)|id[\s_.-].*|index|unnamed: 0)|.*[a-z]I[dD]")
 _DATE = re.compile(
     r"(?:\d{1,4}([-/.])\s?(?:\d{1,2}|[^\W\d]{3,9})\1\s?\d{1,4}|\d{1,2}:\d\d)(?:[\sT:].*)?"
@@ -20,10 +21,12 @@ def unusable(column: pd.Series) -> str:
     filled = column[~is_gap(column)]
     if filled.empty:
         return "it is empty"
+    if len(filled) == 1 and str(column.name).startswith("unnamed "):
+        return "a stray cell"
     if _IDENTIFIER.fullmatch(str(column.name)) and column.nunique() > len(column) / 2:
         return "an identifier, by its name"
-    if _are_dates(filled.head(200)):
-        return "dates or times (turn them into numbers, such as the month, to use them)"
+    if are_dates(filled):
+        return "dates or times"
     return ""
 
 
@@ -38,11 +41,12 @@ def uninformative(values: pd.Series) -> str:
     elif str(values.name).startswith("unnamed ") and values.is_unique and not (values % 1).any():
         return "an identifier, since it has no name and a different whole number in each row"
     elif values.iloc[0] <= 1 and np.array_equal(np.diff(values), np.diff(values.index)):
-        return "an identifier, since it counts the rows"
+        return COUNTER
     return ""
 
 
-def _are_dates(sample: pd.Series) -> bool:
+def are_dates(column: pd.Series) -> bool:
     """Tell whether most of the values are dates or times."""
+    sample = column.dropna().head(200)
     dates = [isinstance(c, date | time | timedelta) or _DATE.fullmatch(str(c)) for c in sample]
     return sum(map(bool, dates)) > len(dates) / 2

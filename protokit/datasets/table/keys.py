@@ -34,6 +34,19 @@ def groups(column: pd.Series) -> pd.Series:
 
 def times(column: pd.Series, decimal: str, place: str) -> pd.Series:
     """Return each row's time as a number or a date."""
+    return _enough(_moments(column, decimal, place))
+
+
+def days(column: pd.Series, decimal: str, place: str) -> pd.Series:
+    """Return dates as a feature: the days since the earliest, with NaN for gaps."""
+    moments = _moments(column.dropna(), decimal, place, exact=True)
+    if moments.dtype.kind == "M":
+        moments = (moments - moments.min()) / pd.Timedelta(days=1)
+    return moments.reindex(column.index)
+
+
+def _moments(column: pd.Series, decimal: str, place: str, exact: bool = False) -> pd.Series:
+    """Read times. Where they have two readings, the order must agree or, if `exact`, the dates."""
     text = as_text(column)
     readings = []
     if isinstance(column.iloc[0], date) or text.str.match(r"\d{4}-\d\d").any():
@@ -54,12 +67,12 @@ def times(column: pd.Series, decimal: str, place: str) -> pd.Series:
             f"In {column.name!r}, {place} {row} has {text[row]!r}, which cannot be read as a time "
             "like the others. Write all as numbers, or all as dates like 2024-03-31."
         )
-    if not whole[0].rank().equals(whole[-1].rank()):
+    if not (whole[0].equals(whole[-1]) if exact else whole[0].rank().equals(whole[-1].rank())):
         raise ValueError(
-            f"The dates in {column.name!r} may have the day first or the month first, and their "
-            "order depends on it. Write them like 2024-03-31."
+            f"The dates in {column.name!r} may have the day first or the month first, and it "
+            "matters which. Write them like 2024-03-31."
         )
-    return _enough(whole[0].rename(column.name))
+    return whole[0].rename(column.name)
 
 
 def _enough(values: pd.Series) -> pd.Series:

@@ -1,13 +1,14 @@
 """A column of numbers is read as numbers, or refused with a reason. It never becomes text."""
 
 import re
+from collections import Counter
 from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from protokit.datasets.table.cells import GAPS, is_gap
+from protokit.datasets.table.cells import GAPS
 
 # These could be the names of classes, so they count as gaps only among numbers.
 NUMERIC_GAPS = GAPS | {"-", "--", "–", "—", ".", "none", "missing", "n.a.", "#div/0!", "#value!"}
@@ -33,7 +34,7 @@ def as_numbers(column: pd.Series, mark: str, place: str) -> pd.Series | None:
     if column.dtype.kind in "iuf":
         numbers = column.astype(float)
     elif _mostly_numbers(column):
-        filled = column[~is_gap(column, NUMERIC_GAPS)]
+        filled = column[~_is_gap(column)]
         parsed = pd.DataFrame(
             [_parse(cell, mark) or (np.nan, None) for cell in filled.tolist()],
             filled.index,
@@ -44,8 +45,11 @@ def as_numbers(column: pd.Series, mark: str, place: str) -> pd.Series | None:
         sound = (parsed["unit"] == usual) | ((parsed["unit"] == "") & (parsed["value"] == 0))
         if not sound.all():
             row = sound.idxmin()
-            raise ValueError(_not_a_number(column.name, f"{place} {row}", filled[row], mark))
-        numbers = parsed["value"].reindex(column.index)
+            problem = _not_a_number(column.name, f"{place} {row}", filled[row], mark)
+            if row == column.index[0]:
+                problem += f" If {place} {row} is a second header, such as units, delete it."
+            raise ValueError(problem)
+        numbers = parsed["value"].reindex(column.index).rename(column.name)
     else:
         return None
     if (huge := numbers.index[numbers.abs() > LARGEST]).size:
@@ -56,24 +60,34 @@ def as_numbers(column: pd.Series, mark: str, place: str) -> pd.Series | None:
     return numbers
 
 
-def refuse_unclear_mark(cells: pd.DataFrame, place: str) -> None:
-    """Refuse a table in which every number with a mark is like 1.234, which has two readings."""
-    unclear = ""
+def decimal_mark(cells: pd.DataFrame, place: str) -> str:
+    """Return the mark that most numbers call for. Refuse if all are like 1.234, which fits both."""
+    votes, unclear = Counter({".": 0, ",": 0}), ""
     for name, column in cells.items():
-        marked = column[[isinstance(c, str) and ("," in c or "." in c) for c in column]]
-        if marked.empty or not _mostly_numbers(column):
+        if column.dtype != object or not _mostly_numbers(column):
             continue
-        for row, cell in marked.drop_duplicates().items():
-            readings = sum(_parse(cell, mark) is not None for mark in ".,")
-            if readings == 1:
-                return
-            if readings == 2:
-                unclear = unclear or f"{cell!r} (column {name!r}, {place} {row})"
-    if unclear:
+        marked = (c for c in column.unique() if isinstance(c, str) and ("," in c or "." in c))
+        readings = ((c, [mark for mark in ".," if _parse(c, mark)]) for c in marked)
+        clear = 0
+        for cell, marks in readings:
+            if len(marks) == 2 and not unclear:
+                unclear = f"{cell!r} (column {name!r}, {place} {(column == cell).idxmax()})"
+            elif len(marks) == 1:
+                votes[marks[0]] += 1
+                if (clear := clear + 1) == 50:
+                    break
+    if unclear and not votes.total():
         raise ValueError(
             f"{unclear} could have a decimal mark or a thousands separator. Set the decimal mark "
             "(--decimal . or --decimal ,)."
         )
+    return votes.most_common(1)[0][0]
+
+
+def unit(column: pd.Series, numbers: pd.Series, mark: str) -> str:
+    """Return what `as_numbers` dropped from each cell of a column, such as "kg", or ""."""
+    parsed = (_parse(cell, mark) for cell in column[numbers.abs() > 0].head(1))
+    return next((found[1] for found in parsed if found), "")
 
 
 def looks_numeric(cell: Any) -> bool:
@@ -84,7 +98,10 @@ def looks_numeric(cell: Any) -> bool:
 def _not_a_number(name: Any, where: str, cell: Any, mark: str) -> str:
     other = "," if mark == "." else "."
     problem = f"Column {name!r} holds numbers, but {where} has {cell!r}, which is not a number"
-    cures = "read the column as text (--text COLUMN), or leave it out (--drop COLUMN)."
+    cures = (
+        "call it a gap (--gap TEXT), read the column as text (--text COLUMN), or leave it out "
+        "(--drop COLUMN)."
+    )
     if _parse(cell, other) and not _parse(cell, mark):
         return (
             f"{problem} with the decimal mark {mark!r}. If the table's mark is {other!r}, say so "
@@ -93,10 +110,15 @@ def _not_a_number(name: Any, where: str, cell: Any, mark: str) -> str:
     return f"{problem} like the others. Correct or empty that cell, {cures}"
 
 
+def _is_gap(column: pd.Series) -> pd.Series:
+    words = [c for c in column.unique() if isinstance(c, str) and c.strip().lower() in NUMERIC_GAPS]
+    return column.isna() | column.isin(words)
+
+
 def _mostly_numbers(column: pd.Series) -> bool:
     """Count by rows and by different values, so that neither a typo nor a common word decides."""
     counts = column.value_counts().head(2000)
-    counts = counts[~is_gap(counts.index.to_series(), NUMERIC_GAPS).to_numpy()]
+    counts = counts[~_is_gap(counts.index.to_series()).to_numpy()]
     found = [_parse(cell, ".") or _parse(cell, ",") for cell in counts.index]
     units = [number[1] for number in found if number]
     if "" not in units and len(set(units)) > len(units) / 2:

@@ -7,8 +7,11 @@ from protokit.datasets.table.cells import as_text
 from protokit.datasets.table.limits import MAX_CLASSES, MIN_CLASS
 
 
-def as_target(y: pd.Series, task: str) -> tuple[pd.Series, str]:
-    """Return the target, as text for classes and as floats for regression, and the task."""
+def as_target(y: pd.Series, task: str, typed: pd.Series | None) -> tuple[pd.Series, str]:
+    """Return the target, as text for classes and as floats for regression, and the task.
+
+    `typed` has the cells of a target that lost a unit, so that the class 4G is not called 4.
+    """
     distinct, numeric = y.nunique(), y.dtype != object
     if task == "auto":
         codes = numeric and not (y % 1).any() and distinct <= min(20, len(y) / MIN_CLASS)
@@ -25,4 +28,6 @@ def as_target(y: pd.Series, task: str) -> tuple[pd.Series, str]:
             "another target, merge classes or, if these are amounts, write them as plain numbers "
             "and use regression."
         )
+    if task == "classification" and typed is not None:
+        y = typed[y.index].groupby(y).transform("first")
     return as_text(y) if task == "classification" else y, task
