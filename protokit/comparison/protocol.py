@@ -14,11 +14,11 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
 from protokit.comparison import scores
 from protokit.comparison.gaps import leader, standings
 from protokit.comparison.grid import Search, Setting
+from protokit.comparison.meter import Tell, meter
 from protokit.comparison.methods import (
     BOOSTING,
     CONSTANT,
@@ -33,12 +33,15 @@ from protokit.comparison.splits import fold_rows
 from protokit.comparison.tuning import search_for
 from protokit.core.validation import Floats, Ints, check_count
 from protokit.datasets.table import Source, Table, read_table
+from protokit.datasets.table.account import quoted
 from protokit.kernels import median_heuristic
 
 FOLDS = 5
 EXACT_ROWS = 2_000  # training rows up to which the kernel model is exact
 TUNING_ROWS = 5_000
 CATEGORIES = 20
+MOST_FEATURES = 4_000  # once categories are columns; some methods solve a system of that size
+MOST_NUMBERS = 100_000_000  # rows times those features
 PERIODS = 10  # stretches of the test's time that are taken to be independent
 
 
@@ -58,8 +61,7 @@ def compare(
     progress : bool or callable
         Whether to show a progress bar, or a function to call with the share of the work done.
     **reading
-        `group`, `time`, `task`, `drop`, `text`, `decimal`, `skip_rows`, `header`, `separator`,
-        `encoding` and `sheet`, as for `protokit.datasets.read_table`.
+        The options of `protokit.datasets.read_table`, such as `group`, `time`, `drop` and `keep`.
 
     Examples
     --------
@@ -69,7 +71,13 @@ def compare(
     ('RMS error', True)
     """
     check_count("seed", seed, 0)
-    data = read_table(table, target, **reading)
+    with meter(progress) as tell:
+        data = read_table(table, target, progress=lambda done: tell("Reading", done), **reading)
+        _check_width(data.X)
+        return _compare(data, seed, tell)
+
+
+def _compare(data: Table, seed: int, tell: Tell) -> Comparison:
     X, y = data.X, np.array(data.y.tolist())
     measure = scores.choose_measure(y)
     train, test = _split(data, seed)
@@ -81,7 +89,7 @@ def compare(
 
     # The threads of boosted trees wait for each other, which stalls them on a busy machine.
     with threadpool_limits(1, "openmp"):
-        found, summary = _tune(candidates, folds, measure, progress)
+        found, summary = _tune(candidates, folds, measure, tell)
         share = float(np.mean([len(fold.held_X) / len(fold.X) for fold in folds]))
         lower = measure == scores.ERROR
         summary = summary.join(standings({n: f.scores for n, f in found.items()}, share, lower))
@@ -89,9 +97,13 @@ def compare(
         own = leader(summary["score"].drop(BOOSTING), lower)
 
         # Only now are the test rows used.
+        tell("Testing the best", 0)
         final = Fold.of(X, y, train, test)
-        models = {n: final.fit(candidates[n], found[n].setting)[0] for n in {winner, own, CONSTANT}}
-        answers = {name: model.predict(final.held_X) for name, model in models.items()}
+        models, answers = {}, {}
+        for done, name in enumerate(needed := {winner, own, CONSTANT}, 1):
+            models[name] = final.fit(candidates[name], found[name].setting)[0]
+            answers[name] = models[name].predict(final.held_X)
+            tell("Testing the best", done / len(needed))
 
     if stopped := list(summary.index[~summary.pop("converged")]):
         notes.append(f"Stopped before converging, so the score may be poor: {', '.join(stopped)}.")
@@ -116,6 +128,8 @@ def compare(
         .sort_index(),
         explanations=explain_rows(data, models[own], final.preparation, train, test, answers[own]),
         explained=own,
+        target=str(data.y.name),
+        file=data.name,
     )
 
 
@@ -156,6 +170,18 @@ class Fold:
             warnings.simplefilter("always", ConvergenceWarning)
             model = method.build(self.X, self.median, **setting).fit(self.X, self.y)
         return model, not any(issubclass(w.category, ConvergenceWarning) for w in caught)
+
+
+def _check_width(X: pd.DataFrame) -> None:
+    """Refuse at once a table whose categories would become too many columns."""
+    widths = X.loc[:, X.dtypes == np.dtype(object)].nunique().clip(upper=CATEGORIES)
+    width = X.shape[1] - len(widths) + int(widths.sum())
+    if width > MOST_FEATURES or width * len(X) > MOST_NUMBERS:
+        raise ValueError(
+            f"With a column for each category, the table has {width:,} features in {len(X):,} "
+            f"rows. The limits are {MOST_FEATURES:,} features and {MOST_NUMBERS:,} numbers. Leave "
+            f"out text columns, such as {quoted(widths.nlargest(3).index)} (--drop COLUMN)."
+        )
 
 
 def _split(data: Table, seed: int) -> tuple[Ints, Ints]:
@@ -206,7 +232,7 @@ def _units(data: Table, test: Ints) -> Ints | None:
 
 
 def _tune(
-    candidates: dict[str, Method], folds: list[Fold], measure: str, progress: Any
+    candidates: dict[str, Method], folds: list[Fold], measure: str, tell: Tell
 ) -> tuple[dict[str, Search], pd.DataFrame]:
     """Return each method's search, and a table with a row that describes its best setting."""
     found: dict[str, Search] = {}
@@ -214,9 +240,7 @@ def _tune(
     rows = {}
 
     def report(done: float) -> None:
-        bar.update(done - bar.n)
-        if callable(progress):
-            progress(done / len(candidates))
+        tell("Tuning", done / len(candidates))
 
     def evaluate(setting: Setting) -> Floats:
         trial = pd.DataFrame([_try(fold, method, setting, measure) for fold in folds])
@@ -224,22 +248,20 @@ def _tune(
         report(len(found) + len(trials) / (len(trials) + 5))  # the grid's final size is unknown
         return trial["score"].to_numpy()
 
-    look = {"desc": "Tuning", "bar_format": "{l_bar}{bar}| {elapsed}", "leave": False, "delay": 2}
-    with tqdm(total=len(candidates), disable=progress is not True, **look) as bar:
-        for name, method in candidates.items():
-            trials.clear()
-            found[name] = search_for(measure, folds[-1].y, evaluate, method.steps)
-            best = trials[str(found[name].setting)]
-            rows[name] = {
-                "setting": method.text.format(**found[name].setting),
-                "score": best["score"].mean(),
-                "spread": best["score"].std(),
-                "points": int(best["points"].median()),
-                "fit_ms": best["fit_ms"].median(),
-                "predict_ms": best["predict_ms"].median(),
-                "converged": best["converged"].all(),
-            }
-            report(len(found))
+    for name, method in candidates.items():
+        trials.clear()
+        found[name] = search_for(measure, folds[-1].y, evaluate, method.steps)
+        best = trials[str(found[name].setting)]
+        rows[name] = {
+            "setting": method.text.format(**found[name].setting),
+            "score": best["score"].mean(),
+            "spread": best["score"].std(),
+            "points": int(best["points"].median()),
+            "fit_ms": best["fit_ms"].median(),
+            "predict_ms": best["predict_ms"].median(),
+            "converged": best["converged"].all(),
+        }
+        report(len(found))
     return found, pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
 
 

@@ -39,6 +39,8 @@ class Comparison:
         What three predictions for test rows rest on.
     explained : str
         The method that made those three: the winner or, if that is the boosted trees, the next.
+    target, file : str
+        What was predicted, and the name of the file, if the table came from one.
     """
 
     notes: list[str]
@@ -53,6 +55,8 @@ class Comparison:
     predictions: pd.DataFrame
     explanations: list[str]
     explained: str = ""
+    target: str = ""
+    file: str = ""
 
     def __repr__(self) -> str:
         blocks = []
@@ -61,16 +65,19 @@ class Comparison:
                 shown = content.map(_printable).rename(index=_printable, columns=_printable)
                 lines = shown.to_string().splitlines()
             else:
-                lines = [fill(sentence, 96, subsequent_indent="  ") for sentence in content]
+                lines = [
+                    fill(_printable(sentence), 96, subsequent_indent="  ") for sentence in content
+                ]
             blocks.append("\n".join([title, "-" * len(title), *lines]))
         return "\n\n".join(blocks)
 
     def _repr_html_(self) -> str:
-        from protokit.comparison.picture import ALT, picture
+        from protokit.comparison.picture import ALT, key, picture
         from protokit.plots.figures import image_tag, to_png
 
         fig = picture(self.scores, self.winner, self.measure, self.predictions)
-        return self._html(image_tag(to_png(fig), 864, ALT))
+        legend = f"<p>{plain(key(self.measure, self.predictions))}</p>"
+        return self._html(image_tag(to_png(fig), 864, ALT) + legend)
 
     def _html(self, image: str = "") -> str:
         parts = []
@@ -119,10 +126,14 @@ class Comparison:
 
     def _verdict(self) -> list[str]:
         tied = ", ".join(self.scores.index[self.scores["verdict"] == "tie"])
-        return [
+        subject = f"Predicting {self.target!r}{f' in {self.file}' * bool(self.file)}. "
+        outcome = (
             f"No clear winner. The best mean is that of {self.winner}, which ties with: {tied}."
             if tied
-            else f"Winner: {self.winner}, by a real gap over every other method.",
+            else f"Winner: {self.winner}, by a real gap over every other method."
+        )
+        return [
+            subject * bool(self.target) + outcome,
             f"On the {len(self.predictions):,} untouched test rows its {self.measure} is "
             f"{self._number(self.test_score)} ± {self._number(self.test_spread)} (standard error); "
             f"the constant guess gets {self._number(self.guess_score)}.",

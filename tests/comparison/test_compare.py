@@ -223,12 +223,13 @@ def test_the_command(tmp_path, capsys):
     table = pd.DataFrame({"größe": x, "y": x**2}).to_csv(index=False, sep=";", decimal=",")
     (path := tmp_path / "my table.csv").write_text(f"A title\n{table}", encoding="cp1252")
     command.define(parser := ArgumentParser())
-    flags = ["--target", "y", "--skip-rows", "1", "--encoding", "cp1252", "--decimal", ","]
+    flags = ["--target", "y", "--encoding", "cp1252", "--keep", "größe", "--gap", "", "--keep-rows"]
     flags += ["--time", "größe"]
     options = parser.parse_args([str(path), *flags, "--report", str(tmp_path / "out.html")])
     options.run(options)
     printed = capsys.readouterr().out
     assert "Read 20 rows and 1 feature." in printed
+    assert "'y' in my table.csv" in printed
     assert "the latest by 'größe'" in printed
     assert "<img" in (tmp_path / "out.html").read_text(encoding="utf-8")
     with pytest.raises(ValueError, match="needs a new file"):

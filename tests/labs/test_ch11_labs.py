@@ -64,14 +64,11 @@ def test_an_upload_is_refused_then_cured_then_compared():
     lab.controls["compare"].click()
     assert "cp1252" in lab.readout
     lab.reading["encoding"].value = "cp1252"
-    assert "--skip-rows" in lab.readout
-    lab.reading["skip_rows"].value = 1
-    assert "--decimal ," in lab.readout
-    lab.reading["decimal"].value = "comma"
     assert "Read 30 rows and 2 features. Task: classification" in lab.readout
     lab.reading["drop"].value = ("b",)
     lab.controls["compare"].click()
     assert lab.result.winner in lab.readout
+    assert "'<i>sort' in mine.csv" in lab.readout
     assert "Read 30 rows and 1 feature." in lab.report.value
     assert "&lt;b&gt;ä" in lab.report.value
     assert "<i>" not in lab.report.value
@@ -85,5 +82,19 @@ def test_an_upload_is_refused_then_cured_then_compared():
 def test_an_upload_that_is_too_large_is_told_the_alternative():
     lab = labs.compare_table()
     lab.receive({"name": "big.csv", "size": 30_000_000}, [])
-    assert "30.0 MB" in lab.readout
-    assert "pk.compare" in lab.readout
+    lab.controls["compare"].click()
+    assert lab.result is None
+    assert all(part in lab.readout for part in ["big.csv", "30.0 MB", "pk.compare"])
+    lab.reset()
+    assert lab.readout.startswith("penguins.csv: Read 344 rows")
+
+
+def test_the_lab_can_overrule_the_reader():
+    rows = [f"{i},{i * i % 7},{['NA', 'K'][i % 2]}" for i in range(24)]
+    data = "\n".join(["n,x,element", *rows]).encode()
+    lab = labs.compare_table()
+    lab.receive({"name": "mine.csv", "size": len(data)}, [memoryview(data)])
+    lab.reading["gaps"].value = "''"
+    assert "Read 24 rows and 1 feature." in lab.readout
+    lab.reading["keep"].value = ["n"]
+    assert "Read 24 rows and 2 features." in lab.readout

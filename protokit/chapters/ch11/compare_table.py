@@ -31,7 +31,7 @@ MENUS: dict[str, dict[str, Any]] = {
     "separator": {"default": None, "comma": ",", "semicolon": ";", "tab": "\t", "bar": "|"},
     "header": {"default": None, "yes": True, "no": False},
 }
-LAYOUT = ("skip_rows", "header", "separator", "encoding", "sheet")
+LAYOUT = ("skip_rows", "header", "separator", "encoding", "sheet", "keep_rows")
 
 
 class Upload(anywidget.AnyWidget):
@@ -39,6 +39,15 @@ class Upload(anywidget.AnyWidget):
 
     _esm = Path(__file__).with_name("upload.js").read_text(encoding="utf-8")
     limit = traitlets.Int(10_000_000).tag(sync=True)
+
+
+class Ticks(anywidget.AnyWidget):
+    """Columns to choose from. Unlike in a `SelectMultiple`, a second click clears an entry."""
+
+    _esm = Path(__file__).with_name("ticks.js").read_text(encoding="utf-8")
+    description = traitlets.Unicode().tag(sync=True)
+    options = traitlets.Tuple().tag(sync=True)
+    value = traitlets.Tuple().tag(sync=True)
 
 
 class CompareTableLab(Lab):
@@ -53,6 +62,7 @@ class CompareTableLab(Lab):
     )
     backdrop_on = ("target",)
     _compared = ""  # the target of the last comparison
+    _refusal = ""  # why the last upload did not arrive
 
     def __init__(self, **settings: Any) -> None:
         self.report = widgets.HTML(layout={"max_height": "420px", "overflow": "auto"})
@@ -77,13 +87,13 @@ class CompareTableLab(Lab):
 
     def receive(self, file: dict[str, Any], buffers: Sequence[Any]) -> None:
         """Take an uploaded file in place of the present one."""
-        if buffers:
-            self._update(lambda: self._load(file["name"], bytes(buffers[0])))
-        else:
-            self.screen.readout = (
-                f"{file['name']} has {file['size'] / 1e6:,.1f} MB, and the button takes 10 MB. Put "
-                "the file beside this notebook and pass its name to pk.compare."
+        refusal = ""
+        if not buffers:
+            refusal = (
+                f"It has {file['size'] / 1e6:,.1f} MB, and the button takes 10 MB. Put the file "
+                "beside this notebook and pass its name to pk.compare."
             )
+        self._update(lambda: self._load(file["name"], b"".join(buffers), refusal))
 
     def reset(self) -> None:
         def rewind() -> None:
@@ -94,10 +104,11 @@ class CompareTableLab(Lab):
 
     def backdrop(self) -> Figure:
         if self.result and self._compared == self["target"]:
-            self._message = " ".join(self.result._verdict())
+            found = self.result
+            key = picture.key(found.measure, found.predictions)
+            self._message = " ".join([*found._verdict(), key]).strip()
             self._readable = True
             self.report.value = self.result._html()
-            found = self.result
             return picture.picture(found.scores, found.winner, found.measure, found.predictions)
         fig, ax = plots.figure(height=2.7, width=7.2)
         self._readable = True
@@ -117,15 +128,17 @@ class CompareTableLab(Lab):
         self._message = f"{self.name}: {table.notes[0]} Task: {table.task}. Press Compare."
         if any(note.startswith("Left out") for note in table.notes):
             self._message += "\nSome rows or columns were left out: see the full report."
+        elif any("(--" in note for note in table.notes):
+            self._message += "\nThe reader had to guess: see the full report."
         self.report.value = "<br>".join(map(plain, table.notes))
-        picture.distribution(ax, table.y)
+        self._message = f"{self._message} {picture.distribution(ax, table.y)}".strip()
         return fig
 
     def draw(self, *axes: Axes) -> str:
         return self._message
 
-    def _load(self, name: str, data: bytes) -> None:
-        self.name, self._data = name, data
+    def _load(self, name: str, data: bytes, refusal: str = "") -> None:
+        self.name, self._data, self._refusal = name, data, refusal
         for option, control in self.reading.items():
             control.value = self._defaults[option]
         self._list_columns()
@@ -142,9 +155,9 @@ class CompareTableLab(Lab):
         if tuple(names) != target.options:
             target.options = names
             target.value = names[-1] if names else None
-        for control in (self.reading["drop"], self.reading["text"]):
-            if tuple(names) != control.options:
-                control.options = names
+        for control in (self.reading["drop"], self.reading["keep"], self.reading["text"]):
+            control.options = names
+            control.value = [name for name in control.value if name in names]
         for control in (self.reading["group"], self.reading["time"]):
             if tuple(names) != control.options[1:]:
                 control.options = ["", *names]
@@ -159,6 +172,8 @@ class CompareTableLab(Lab):
             self._compared, self._drawn = self["target"], {}
 
     def _file(self) -> BytesIO:
+        if self._refusal:
+            raise ValueError(self._refusal)
         file = BytesIO(self._data)
         file.name = self.name
         return file
@@ -167,6 +182,7 @@ class CompareTableLab(Lab):
         values = {name: control.value for name, control in self.reading.items()}
         chosen = {name: entries[values[name]] for name, entries in MENUS.items()}
         chosen |= {name: values[name] or None for name in ("group", "time")}
+        chosen["gaps"] = values["gaps"].replace("''", "").split(",") if values["gaps"] else None
         return values | chosen | {"encoding": values["encoding"].strip() or ENCODING}
 
 
@@ -184,8 +200,9 @@ def _reading_controls() -> dict[str, widgets.Widget]:
         "sheet": widgets.Text(continuous_update=False, **look("sheet", 160)),
         "group": menu("folds by group", [""]),
         "time": menu("folds by time", [""]),
-        "drop": widgets.SelectMultiple(rows=4, **look("drop", 260)),
-        "text": widgets.SelectMultiple(rows=4, **look("text", 260)),
+        "gaps": widgets.Text(placeholder="NA, ?, …", continuous_update=False, **look("gaps", 160)),
+        "keep_rows": widgets.Checkbox(indent=False, **look("keep rows", 110)),
+        **{name: Ticks(description=name) for name in ("drop", "keep", "text")},
     }
 
 
