@@ -34,8 +34,8 @@ def make_class(folder: Path, students: int) -> None:
         notebook, answered = nbformat.read(released, 4), [("q",), ("q1", "q2"), ()][number % 3]
         notebook.metadata.student = number  # No two files are the same.
         for cell, solved in zip(notebook.cells, model.cells, strict=True):
-            role = cell.metadata.nbgrader
-            if role.solution and role.grade_id.startswith(answered):
+            role = cell.metadata.get("nbgrader")
+            if role and role.solution and role.grade_id.startswith(answered):
                 cell.source = solved.source
         path = folder / f"submitted/student{number:03}/ps1/ps1.ipynb"
         path.parent.mkdir(parents=True)

@@ -114,7 +114,10 @@ class Minkowski(Metric):
 
 
 class Cosine(Minkowski):
-    """1 − cos θ. For unit vectors it equals ½‖u − v‖², which stays accurate at small angles."""
+    """1 − cos θ. For unit vectors it equals ½‖u − v‖², which stays accurate at small angles.
+
+    It is a distance but not a metric: (1, 1) and (2, 2) are at distance 0.
+    """
 
     def __init__(self) -> None:
         super().__init__(p=2)

@@ -16,9 +16,9 @@ MAX_ENTRIES = 250_000_000  # 2 GB
 
 
 class PolynomialFeatures(Transformer):
-    """The map φ with φ(x)ᵀφ(x′) = (xᵀx′ + c)ᵖ, for p = `degree`.
+    """The map φ with φ(x)ᵀφ(x′) = (xᵀx′ + c)^q, for q = `degree`.
 
-    Each feature is a product of p factors out of x₁ … x_D and √c, times the square root of the
+    Each feature is a product of q factors out of x₁ … x_D and √c, times the square root of the
     number of orders in which they can be taken. More than 100,000 features or 2 GB are refused.
 
     Examples
@@ -32,7 +32,7 @@ class PolynomialFeatures(Transformer):
         self.c = c
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        """List the products of p factors out of F: there are M = (F + p − 1 choose p)."""
+        """List the products of q factors out of F: there are M = (F + q − 1 choose q)."""
         check_count("degree", self.degree)
         check_positive("c", self.c, allow_zero=True)
         X = self._check_inputs(X, fitting=True)

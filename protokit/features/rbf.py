@@ -12,7 +12,7 @@ from protokit.search.kmeans import kmeans
 
 
 class RBFFeatures(Transformer):
-    """φ_j(x) = exp(−‖x − p_j‖² / 2σ²): one feature for each prototype p_j.
+    """φ_j(x) = exp(−‖x − p_j‖² / (2σ²)): one feature for each prototype p_j.
 
     Parameters
     ----------
@@ -45,7 +45,7 @@ class RBFFeatures(Transformer):
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
-        """Return φ_j(x) = exp(−‖x − p_j‖² / 2σ²), of shape (N, M)."""
+        """Return φ_j(x) = exp(−‖x − p_j‖² / (2σ²)), of shape (N, M)."""
         return RBF(self.sigma)(self._check_queries(X), self.prototypes_)
 
 

@@ -12,7 +12,7 @@ SAMPLE = 2000  # rows; their two million pairs are plenty for a median
 
 
 def sigma_to_gamma(sigma: float) -> float:
-    """Return scikit-learn's γ = 1 / 2σ².
+    """Return scikit-learn's γ = 1 / (2σ²).
 
     Examples
     --------

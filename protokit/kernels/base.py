@@ -227,7 +227,7 @@ class _Derived(Kernel):
 
 @dataclass(eq=False)
 class Power(_Derived):
-    """Kᵖ: a product of p copies of K."""
+    """K^q: a product of q copies of K."""
 
     degree: int
 
@@ -236,7 +236,7 @@ class Power(_Derived):
         return super().check(X, name)
 
     def matrix(self, X: Examples, Z: Examples) -> Floats:
-        return self.kernel.matrix(X, Z) ** self.degree  # K = K₁ᵖ
+        return self.kernel.matrix(X, Z) ** self.degree  # K = K₁^q
 
     def log_matrix(self, X: Examples, Z: Examples) -> Floats:
         total = self.degree * self.kernel.log_matrix(X, Z)

@@ -27,7 +27,7 @@ class Linear(Kernel):
 
 @dataclass(eq=False)
 class Polynomial(Kernel):
-    """K(x, x′) = (xᵀx′ + c)ᵖ, with p = `degree`.
+    """K(x, x′) = (xᵀx′ + c)^q, with q = `degree`.
 
     A fractional degree or a negative c would not give a valid kernel, and is refused.
 
@@ -41,7 +41,7 @@ class Polynomial(Kernel):
     c: float = 1.0
 
     def matrix(self, X: Floats, Z: Floats) -> Floats:
-        return (X @ Z.T + self.c) ** self.degree  # K = (xᵀz + c)ᵖ
+        return (X @ Z.T + self.c) ** self.degree  # K = (xᵀz + c)^q
 
     def check(self, X: ArrayLike, name: str = "X") -> Floats:
         check_count("For a valid kernel, degree", self.degree)
@@ -51,7 +51,7 @@ class Polynomial(Kernel):
 
 @dataclass(eq=False)
 class RBF(Kernel):
-    """The Gaussian kernel K(x, x′) = exp(−‖x − x′‖² / 2σ²). scikit-learn's γ is 1 / 2σ².
+    """The Gaussian kernel K(x, x′) = exp(−‖x − x′‖² / (2σ²)). scikit-learn's γ is 1 / (2σ²).
 
     Examples
     --------
@@ -62,8 +62,8 @@ class RBF(Kernel):
     sigma: float = 1.0
 
     def matrix(self, X: Floats, Z: Floats) -> Floats:
-        gamma = sigma_to_gamma(max(float(self.sigma), 1e-100))  # γ = 1 / 2σ², kept finite
-        return np.exp(-gamma * squared_distances(X, Z))  # K = exp(−‖x − z‖² / 2σ²)
+        gamma = sigma_to_gamma(max(float(self.sigma), 1e-100))  # γ = 1 / (2σ²), kept finite
+        return np.exp(-gamma * squared_distances(X, Z))  # K = exp(−‖x − z‖² / (2σ²))
 
     def log_matrix(self, X: Floats, Z: Floats) -> Floats:
         return -sigma_to_gamma(max(float(self.sigma), 1e-100)) * squared_distances(X, Z)
@@ -90,7 +90,7 @@ class Periodic(Kernel):
     sigma: float = 1.0
 
     def matrix(self, X: Floats, Z: Floats) -> Floats:
-        # K = exp(−‖u − v‖² / 2σ²), where u = (cos 2πx/period, sin 2πx/period), and v likewise of z
+        # K = exp(−‖u − v‖² / (2σ²)), where u = (cos 2πx/period, sin 2πx/period), v likewise of z
         return RBF(self.sigma).matrix(self._wind(X), self._wind(Z))
 
     def log_matrix(self, X: Floats, Z: Floats) -> Floats:

@@ -64,7 +64,7 @@ class RBFNetwork(Estimator):
 
 
 class RBFNetworkRegressor(Regressor, RBFNetwork):
-    """Predict f(x) = Σ w_j exp(−‖x − p_j‖² / 2σ²) + b.
+    """Predict f(x) = Σ w_j exp(−‖x − p_j‖² / (2σ²)) + b.
 
     Parameters
     ----------
@@ -90,7 +90,7 @@ class RBFNetworkRegressor(Regressor, RBFNetwork):
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """With Φᵢⱼ = exp(−‖x⁽ⁱ⁾ − p_j‖² / 2σ²), minimize ‖y − Φw − b‖² + λ‖w‖²."""
+        """With Φᵢⱼ = exp(−‖x⁽ⁱ⁾ − p_j‖² / (2σ²)), minimize ‖y − Φw − b‖² + λ‖w‖²."""
         X, y = self._check_training_data(X, y)
         self.prototypes_ = self._place(X, y)
         Phi = self.kernel_(X, self.prototypes_)
@@ -118,7 +118,7 @@ class RBFNetworkClassifier(ScoreClassifier, RBFNetwork):
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """With Φᵢⱼ = exp(−‖x⁽ⁱ⁾ − p_j‖² / 2σ²), minimize ‖y − Φw − b‖² + λ‖w‖²."""
+        """With Φᵢⱼ = exp(−‖x⁽ⁱ⁾ − p_j‖² / (2σ²)), minimize ‖y − Φw − b‖² + λ‖w‖²."""
         X, labels = self._check_training_data(X, y)
         self.prototypes_ = self._place(X, signs := self._signs(labels))
         Phi = self.kernel_(X, self.prototypes_)

@@ -24,7 +24,7 @@ def cells(ax: Axes, X: ArrayLike, metric: str = "euclidean") -> None:
         outline = LineCollection(walls, color=GRAY, linewidth=0.6, zorder=1)
         ax.add_collection(outline, autolim=False)
     else:
-        # Other metrics have no ready diagram, so mark where the nearest point changes.
+        # Other distances have no ready diagram, so mark where the nearest point changes.
         n = 260
         spots = grid(ax, n)
         owner = nearest(X, spots, metric=metric)[1].reshape(n, n)

@@ -70,14 +70,22 @@ def test_the_learners_copies_are_what_release_writes_and_ps1_can_be_graded(tmp_p
     for mine, model in zip(
         solved.cells, nbformat.read(room / "source/ps1/ps1.ipynb", 4).cells, strict=True
     ):
-        if mine.metadata.nbgrader.solution:
+        if mine.metadata.get("nbgrader", {}).get("solution"):
             mine.source = model.source
     save(solved, tmp_path / "in/ann/ps1.ipynb")
+    # Filling in the install cell costs nothing, even with a slip, and neither does lacking it.
+    solved.cells[1].source = solved.cells[1].source.replace('r""', "git+file:///no quotes")
+    save(solved, tmp_path / "in/bob/ps1.ipynb")
+    del solved.cells[1]
+    save(solved, tmp_path / "in/cy/ps1.ipynb")
     for name, score in [("capstone", "0"), ("ps1", "60")]:
         teach("grade", room, name, tmp_path / "in")
         row = grades(room, name)["ann"]
         assert (row["score"], row["max_score"]) == (score, "100")
         assert row["status"].startswith("awaiting marks")
+    assert {(r["score"], r["status"]) for r in grades(room, "ps1").values()} == {
+        (row["score"], row["status"])
+    }
     assert "342 rows" in (room / "autograded/ann/capstone/capstone.ipynb").read_text("utf-8")
     assert "image/png" in (room / "autograded/ann/ps1/ps1.ipynb").read_text("utf-8")
     assert "hidden_test" not in feedback(room, "ann", "ps1")

@@ -42,7 +42,7 @@ SLIPS = {
         ("q4_bandwidth", "alignment(kernel(X, X), y)", "alignment(kernel(X_test), y_test)"),
         ("q5_samples", "-1 / np.sum(~in_A)", "-1 / np.sum(in_A)"),
         ("q5_samples", "(1 + len(orders))", "len(orders)"),
-        ("q6_anova", "return E[p]", "return (X @ Z.T) ** p"),
+        ("q6_anova", "return E[q]", "return (X @ Z.T) ** q"),
     ],
     "ps4": [
         ("q1_pegasos", "alpha) < 1", "alpha) <= 0"),
@@ -128,9 +128,9 @@ def test_points_add_up_and_each_written_answer_has_a_rubric(name):
         if heading := re.match(r"## .*\((\d+) points\)", cell.source):
             stated.append(int(heading[1]))
             given.append(0)
-        if role(cell)["grade"]:
+        if role(cell).get("grade"):
             given[-1] += role(cell)["points"]
-        if role(cell)["grade"] and is_answer(cell):
+        if role(cell).get("grade") and is_answer(cell):
             assert "*Rubric:" in before.source or "| Points |" in before.source
         assert not cell.get("outputs")
     assert stated == given and sum(given) == 100

@@ -29,7 +29,7 @@ def rbf_features(X: Floats, P: Floats, sigma: float) -> Floats:
     return np.exp(-squared / (2 * sigma**2))
 
 
-#: The slips that people make in the exponent −d² / 2σ².
+#: The slips that people make in the exponent −d² / (2σ²).
 GAUSSIAN_SLIPS = {
     "You used the distance where its square belongs.": lambda d, s: -d / (2 * s**2),
     "You divided by σ² where the formula has 2σ².": lambda d, s: -(d**2) / s**2,

@@ -50,7 +50,7 @@ for diagnosis, exponent in GAUSSIAN_SLIPS.items():
 @task(
     cases=lambda rng: [(2.0,), (1.0,), (0.1,), (3.0,), (0.007,), (40.0,)],
     hints=[
-        r"Both forms must have the same exponent: $-\gamma d^2 = -d^2 / 2\sigma^2$.",
+        r"Both forms must have the same exponent: $-\gamma d^2 = -d^2 / (2\sigma^2)$.",
         "Cancel $-d^2$ on both sides.",
     ],
     explanation=r"$\gamma$ goes down as $\sigma$ goes up, so a *large* $\gamma$ is a "
