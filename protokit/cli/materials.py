@@ -1,5 +1,6 @@
-"""The subcommands `protokit teach quiz`, `slides` and `book`."""
+"""The subcommands `protokit teach quiz`, `slides`, `book` and `site`."""
 
+import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,8 @@ def define(commands: Any) -> None:
 
     for name, summary, run in [
         ("slides", "run the chapters and export them as slides that work offline", _slides),
-        ("book", "run the chapters and build a website that works offline", _book),
+        ("book", "run the chapters and build a book that opens from disk", _book),
+        ("site", "build the book and the notebooks as a site, with nothing to install", _site),
     ]:
         parser = add(name, summary)
         parser.add_argument(
@@ -41,6 +43,12 @@ def define(commands: Any) -> None:
             help="take the chapters from your edited copy of the course, such as my-course",
         )
         parser.set_defaults(run=run)
+    parser.add_argument(
+        "--pyodide",
+        type=_path,
+        metavar="FOLDER",
+        help="put this copy of Pyodide in the site, which then makes no outside request",
+    )
 
 
 def _path(text: str) -> Path:
@@ -63,3 +71,11 @@ def _book(options: Namespace) -> None:
     from protokit.teaching.materials import book
 
     print(f"Done. Open {book.export(options.out, options.only, options.course)}")
+
+
+def _site(options: Namespace) -> None:
+    from protokit.teaching.materials import book
+
+    book.export(options.out, options.only, options.course, live=True, pyodide=options.pyodide)
+    print(f"Done. Put {options.out} on any web host. To look at it here, run")
+    print(f"  python -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(options.out))}")

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 
+from protokit.core.browser import data_file
 from protokit.core.validation import Floats, check_choice
 
 FILES = Path(__file__).parent / "files"
@@ -147,7 +148,7 @@ def flights() -> Dataset:
     >>> flights().feature_names[:2]
     ['distance (miles)', 'destination latitude (°)']
     """
-    table = pd.read_csv(FILES / "flights.csv.xz")
+    table = pd.read_csv(data_file(FILES / "flights.csv.xz"))
     air_time = table.pop("air time (minutes)")
     return Dataset(
         _floats(table),

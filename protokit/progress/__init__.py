@@ -4,18 +4,19 @@ Trouble with saving must never stop a lesson, so it comes back as a notice, not 
 """
 
 import os
+import sys
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from filelock import FileLock, Timeout
 from platformdirs import user_data_dir
 from voluptuous import Invalid
 
-from protokit.core import saved
+from protokit.core import browser, saved
 from protokit.core.saved import Damaged, Newer
 from protokit.progress import history
 from protokit.progress.history import Attempt, Record
@@ -126,7 +127,11 @@ def _attempts(records: Records) -> int:
     return sum(record.attempts for kind in KINDS for record in records[kind].values())
 
 
-def _lock(file: Path) -> FileLock:
+def _lock(file: Path) -> AbstractContextManager[object]:
+    if sys.platform == "emscripten":  # Each Python in a browser has a file of its own.
+        return nullcontext()
+    from filelock import FileLock
+
     return FileLock(file.with_suffix(".lock"), timeout=LOCK_SECONDS)
 
 
@@ -160,13 +165,14 @@ def read(file: Path) -> Records:
 def _write(file: Path, records: Records) -> None:
     content = {kind: {item: r.saved() for item, r in records[kind].items()} for kind in KINDS}
     saved.write(file, VERSION, content)
+    browser.announce(file)
 
 
 def _explain(error: Exception, file: Path) -> str:
     if isinstance(error, Newer):
         return str(error)
-    if isinstance(error, Timeout):
-        return f"Another program is holding {error.lock_file}. Restart your other notebooks."
+    if isinstance(error, TimeoutError):
+        return f"Another program is holding {file}. Restart your other notebooks."
     return (
         f"The folder {file.parent} cannot be used ({getattr(error, 'strerror', None) or error}). "
         "Set the environment variable PROTOKIT_HOME to a folder that you can write to."

@@ -47,6 +47,11 @@ def solution(q: Question) -> str:
     return "".join(map(markup.block, q.solution() + wrong)) + reread(q, [q.reread])
 
 
+def folded_solution(question: Question) -> str:
+    """Return the solution, hidden until the reader asks for it."""
+    return f"<details><summary>Show the answer</summary>{solution(question)}</details>"
+
+
 def reread(q: Question, sections: list[str]) -> str:
     """Return a pointer to the sections that explain the matter."""
     titles = " and ".join(f"“{markup.inline(title)}”" for title in sections)

@@ -32,7 +32,8 @@ class Panel(widgets.VBox):
 
     def _replace_earlier_run(self) -> None:
         # ipywidgets keeps every widget alive until it is closed, seen or not.
-        request = getattr(get_ipython(), "parent_header", None) or {}
+        kernel = getattr(get_ipython(), "kernel", None)
+        request = kernel.get_parent() if kernel else {}
         cell = request.get("metadata", {}).get("cellId")
         if cell is None:
             return

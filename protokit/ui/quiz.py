@@ -1,6 +1,7 @@
 """A quiz in a notebook."""
 
 from collections.abc import Callable, Collection
+from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -75,7 +76,7 @@ class QuestionView(widgets.VBox):
         response = html.verdict(self.question, verdict)
         self._misses += not verdict.correct
         if not verdict.correct and self._misses >= 2:
-            response += folded_solution(self.question)
+            response += html.folded_solution(self.question)
         # Once the key can be read, these numbers test nothing more.
         self.submit.renewing = bool(self.question.recipe) and (verdict.correct or self._misses >= 2)
         if notice := self._on_marked(self.question, verdict):
@@ -120,7 +121,8 @@ class QuizView(Panel):
 
     def still(self) -> tuple[dict[str, Any], dict[str, Any]]:
         questions = "".join(
-            f'<div class="pk-question">{view.form.value}{folded_solution(view.question)}</div>'
+            f'<div class="pk-question" data-item="{escape(view.question.item)}">{view.form.value}'
+            f"{html.folded_solution(view.question)}</div>"
             for view in self.questions.values()
         )
         return {"text/html": html.STYLE + questions}, {}
@@ -137,8 +139,3 @@ class QuizView(Panel):
         self.score.value = (
             f"<b>{right} of {len(self.questions)} right</b> so far, {at_once} at the first try."
         )
-
-
-def folded_solution(question: Question) -> str:
-    """Return the solution, hidden until the reader asks for it."""
-    return f"<details><summary>Show the answer</summary>{html.solution(question)}</details>"

@@ -8,7 +8,6 @@ from protokit.chapters.course import SOURCE
 from protokit.core.catalog import CHAPTERS
 from protokit.quizzes import files
 from tests.browser import deck
-from tests.chapters.reader import cells
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytest.importorskip("myst_nb", reason="needs the teach extra")
@@ -110,34 +109,3 @@ def test_quiz_sheets_print_with_formulas_and_pictures(offline, tmp_path):
     assert_typeset(offline, ".pk-question")
     assert offline.locator("img").count() == 4
     assert 1 <= pages(offline) <= 2
-
-
-def test_the_book_is_read_from_disk(offline, tmp_path):
-    from protokit.teaching.materials import book
-
-    front = book.export(tmp_path).as_uri()  # All of it: this is the build that CI relies on.
-    for number, (name, _) in CHAPTERS.items():
-        offline.goto((tmp_path / f"notebooks/{name}.html").as_uri())
-        assert_typeset(offline, "article")
-        opened = [cell for cell in cells(number) if cell.source.startswith("labs.")]
-        assert offline.locator(".pk-still").count() == len(opened)
-        assert offline.get_by_text("Show the answer").count() == len(files.load(number).questions)
-
-    offline.goto(front)
-    offline.locator("article").get_by_role("link", name="01 · Nearest neighbor").click()
-    offline.wait_for_load_state()
-    practice = offline.get_by_role("link", name="Practice").get_attribute("href")
-    assert (tmp_path / "notebooks" / practice).read_bytes() == PRACTICE.read_bytes()
-    reason = offline.get_by_text("That is the Euclidean distance")
-    expect(reason).to_be_hidden()
-    offline.get_by_text("Show the answer").first.click()
-    expect(reason).to_be_visible()
-
-    offline.goto((tmp_path / "search.html").as_uri() + "?q=voronoi")
-    for found in ("Nearest neighbor", "Glossary"):
-        expect(offline.locator("#search-results")).to_contain_text(found)
-    offline.goto((tmp_path / "api/protokit.html").as_uri())
-    expect(offline.locator("article")).to_contain_text("centroids_")
-    offline.goto((tmp_path / "formulas.html").as_uri())
-    assert_typeset(offline, "article")
-    assert pages(offline) == 1

@@ -1,9 +1,12 @@
-"""The chapters as a website that works from disk, built by Sphinx."""
+"""The course as a book, built by Sphinx. Alone it works from disk; as a site it also runs."""
 
+import posixpath
 import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
+from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import unquote
@@ -11,19 +14,32 @@ from urllib.parse import unquote
 import nbformat
 from nbformat import NotebookNode
 
-from protokit.chapters.course import SOURCE
+from protokit.chapters.course import PARTS, SOURCE
 from protokit.core.catalog import CHAPTERS
+from protokit.practice.tasks import TASKS
+from protokit.quizzes import files
 from protokit.teaching.materials import reference, site
+from protokit.teaching.materials.web import assets, lite, quiz
 
 PAGES = site.HERE / "pages"
 LOCAL_LINK = re.compile(r"\[([^\]\n]+)\]\((?!\w+:|#)([^)\s#]+)(#[^)\s]*)?\)")
+QUESTION = re.compile(r'<div class="pk-question" data-item="([^"/]+)/([^"]+)">')
+RUNNING = {
+    False: "To move the labs and do the practice, open the course with `python start.py`.",
+    True: "One click on any page opens it as a notebook, with labs to drag things in and practice "
+    "that checks your code. It all runs in your browser, with nothing to install.",
+}
 SETTINGS = {
     "project": "Prototype and kernel methods",
     "html_title": "Prototype and kernel methods",
     "author": "the protokit authors",
     "extensions": ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"],
     # Any other notebook that a chapter links to is offered as a download.
-    "include_patterns": ["*.md", "api/*.rst", "notebooks/[0-9][0-9]_*.ipynb"],
+    "include_patterns": [
+        "*.md",
+        "api/*.rst",
+        *(f"{part}/[0-9][0-9]_*.ipynb" for part in PARTS[:2]),
+    ],
     "nb_execution_mode": "off",
     "nb_ipywidgets_js": {},
     "nb_output_stderr": "remove",  # progress bars; a warning has already stopped the build
@@ -31,8 +47,8 @@ SETTINGS = {
     "myst_heading_anchors": 3,
     "myst_dmath_double_inline": True,
     "myst_update_mathjax": False,  # which would leave the formulas in quizzes alone
-    "mathjax_path": "mathjax.js",
-    "mathjax3_config": site.MATHJAX_SETTINGS,
+    "mathjax_path": "mathjax/startup.js",
+    "mathjax3_config": assets.MATHJAX_SETTINGS,
     "default_role": "code",
     "autodoc_typehints": "none",
     "autodoc_member_order": "bysource",
@@ -40,65 +56,127 @@ SETTINGS = {
     "napoleon_custom_sections": [("Attributes", "params_style")],  # keeps the _ of coef_
     "toc_object_entries_show_parents": "hide",
     "napoleon_use_rtype": False,
-    "html_theme": "sphinx_book_theme",
+    "html_theme": "furo",
     "html_theme_options": {
-        "use_download_button": False,
-        "use_fullscreen_button": False,
-        "navbar_persistent": [],
+        "top_of_page_buttons": [],
+        # The theme's own are too faint to read.
+        "light_css_variables": {"color-foreground-muted": "#595b66", "color-api-name": "#a31515"},
     },
-    "html_context": {"default_mode": "auto"},
+    "pygments_style": "a11y-high-contrast-light",
+    "pygments_dark_style": "a11y-high-contrast-dark",
     "html_static_path": ["static"],
     "html_css_files": ["book.css"],
+    "html_js_files": ["progress.js", "quiz.js"],
     "html_copy_source": False,
     "html_show_copyright": False,
     "html_show_search_summary": False,  # A page opened from disk may not read other pages.
 }
 
 
-def export(out: Path, only: list[str] | None = None, course: Path | None = None) -> Path:
-    """Run the chapters, build the book, and return its front page."""
-    for name in ("myst_nb", "sphinx_book_theme"):
+def export(
+    out: Path,
+    only: list[str] | None = None,
+    course: Path | None = None,
+    live: bool = False,
+    pyodide: Path | None = None,
+) -> Path:
+    """Run the chapters, build the book, and return its front page.
+
+    A `live` book also holds the notebooks, ready to run in the browser.
+    """
+    for name in ("myst_nb", "furo", *["jupyterlite_pyodide_kernel"] * live):
         site.package(name)
     from protokit.teaching.materials import execution
 
-    chapters = execution.find(course or SOURCE, only)
-    with site.staged(out, "book") as folder, TemporaryDirectory(prefix="protokit-") as scratch:
+    course, runtime = course or SOURCE, lite.pyodide_files(pyodide) if pyodide else None
+    chapters = execution.find(course, only)
+    kind = "site" if live else "book"
+    with site.staged(out, kind) as folder, TemporaryDirectory(prefix="protokit-") as scratch:
         source = Path(scratch).resolve() / "source"
-        site.copy_mathjax(source / "static")
-        shutil.copyfile(site.HERE / "book.css", source / "static/book.css")
-        (source / "notebooks").mkdir()
-        for number, notebook in execution.run_all(chapters).items():
-            _prepare(notebook, chapters[number].parent, source, list(chapters))
-            nbformat.write(notebook, source / "notebooks" / chapters[number].name)
-        _write_pages(source, list(chapters))
+        shutil.copytree(site.HERE / "web/static", source / "static")
+        assets.copy_mathjax(source / "static/mathjax")
+        practice = [course / PARTS[1] / path.name for path in chapters.values()]
+        notebooks = dict(zip(chapters.values(), execution.run_all(chapters).values(), strict=True))
+        notebooks |= {path: execution.read(path) for path in practice if path.is_file()}
+        names = [path.relative_to(course).as_posix() for path in notebooks]
+        for name, notebook in zip(names, notebooks.values(), strict=True):
+            _follow_links(notebook, name, course, source, names)
+            _prepare(notebook, name, live)
+            (source / name).parent.mkdir(parents=True, exist_ok=True)
+            nbformat.write(notebook, source / name)
+        _write_pages(source, list(chapters), names[len(chapters) :], live)
         _run_sphinx(source, folder)
+        assets.extract_pictures(folder)
+        if live:
+            lite.build(folder, course, runtime)
     return out / "index.html"
 
 
-def _prepare(notebook: NotebookNode, home: Path, source: Path, included: list[str]) -> None:
-    """Fold away long plotting code, and bring along the files that the chapter links to."""
-    chapters = {f"{name}.ipynb": number for number, (name, _) in CHAPTERS.items()}
+def _follow_links(
+    notebook: NotebookNode, name: str, course: Path, source: Path, included: list[str]
+) -> None:
+    """Bring along the files that a notebook links to, and drop links to chapters left out."""
+    ours = [f"{part}/{c.notebook}.ipynb" for c in CHAPTERS.values() for part in PARTS[:2]]
 
     def follow(link: re.Match[str]) -> str:
-        target = unquote(link[2])
-        if target in chapters:
-            return link[0] if chapters[target] in included else link[1]
-        copy = (source / "notebooks" / target).resolve()
-        if (home / target).is_file() and copy.is_relative_to(source):
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(home / target, copy)
+        target = posixpath.normpath(posixpath.join(name, "..", unquote(link[2])))
+        if target in ours:
+            return link[0] if target in included else link[1]
+        if (course / target).is_file() and (source / target).resolve().is_relative_to(source):
+            (source / target).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(course / target, source / target)
             return f"[{link[1]}](path:{link[2]})"  # a download, even if it is a notebook
         return link[0]  # If it leads nowhere, Sphinx says so.
 
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = LOCAL_LINK.sub(follow, cell.source)
-        elif "plots.show(" in cell.source and cell.source.count("\n") > 3:
+
+
+def _prepare(notebook: NotebookNode, name: str, live: bool) -> None:
+    """Fold away long plotting code, make the quizzes live, and lead on to the running notebook."""
+    root = "../" * name.count("/")
+    for cell in notebook.cells:
+        if "plots.show(" in cell.source and cell.source.count("\n") > 3:
             cell.metadata["tags"] = [*{*cell.metadata.get("tags", []), "hide-input"}]
+        for output in cell.get("outputs", []):
+            if text := output.get("data", {}).get("text/html"):
+                if live and 'class="pk-still"' in text:
+                    address = escape(root + lite.link(name, cell.get("id", "")))
+                    text += f'<p><a class="pk-run" href="{address}">Open this lab, live</a></p>'
+                output.data["text/html"] = QUESTION.sub(_enliven, text)
+    how = (
+        f'<a class="pk-run" href="{root}{lite.link(name)}">Run this notebook in your browser</a> '
+        f"The first time, that loads about {lite.MEGABYTES} MB."
+        if live
+        else "To run this notebook, open the course with <code>python start.py</code>."
+    )
+    if notebook.cells and notebook.cells[0].cell_type == "markdown":
+        title, _, rest = notebook.cells[0].source.partition("\n")
+        notebook.cells[0].source = f"{title}\n\n<p>{how}</p>\n{rest}"
 
 
-def pages(included: list[str]) -> dict[str, str]:
-    """Return the front page, the glossary and the formula sheet of these chapters, as Markdown."""
+def _enliven(tag: re.Match[str]) -> str:
+    questions = files.load(tag[1]).questions if tag[1] in files.names() else ()
+    scripts = (quiz.script(q, n) for n, q in enumerate(questions, start=1) if q.id == tag[2])
+    return tag[0] + "".join(scripts)
+
+
+def _progress_row(number: str) -> str:
+    asked = files.load(number).questions if number in files.names() else ()
+    items = {
+        "quiz": [question.item for question in asked],
+        "practice": [task.id for task in TASKS.values() if task.chapter == number],
+    }
+    cells = "".join(
+        f'<td data-kind="{kind}" data-items="{escape(" ".join(ids))}"></td>' if ids else "<td></td>"
+        for kind, ids in items.items()
+    )
+    return f"<tr><td>{number} {escape(CHAPTERS[number].title)}</td>{cells}</tr>"
+
+
+def pages(included: list[str], practice: Sequence[str] = (), live: bool = False) -> dict[str, str]:
+    """Return the pages that go around these chapters, such as the glossary, as Markdown."""
     facts = {number: CHAPTERS[number].facts for number in included}
     meanings = {t: text for c in CHAPTERS.values() for t, text in c.facts["terms"].items()}
     places = {
@@ -107,6 +185,9 @@ def pages(included: list[str]) -> dict[str, str]:
     }
     lists = {
         "CHAPTERS": [f"notebooks/{CHAPTERS[number].notebook}" for number in included],
+        "PRACTICE": [name.removesuffix(".ipynb") for name in practice],
+        "RUNNING": [RUNNING[live]],
+        "PROGRESS": list(map(_progress_row, included)),
         "TERMS": [f"{t}\n: {meanings[t]} ({', '.join(at)})\n" for t, at in places.items() if at],
         "FORMULAS": [
             f"| {name} | {formula} | [{n}] |"
@@ -119,10 +200,10 @@ def pages(included: list[str]) -> dict[str, str]:
     return {name: marks.sub(lambda m: "\n".join(lists[m[0]]), text) for name, text in texts.items()}
 
 
-def _write_pages(source: Path, included: list[str]) -> None:
+def _write_pages(source: Path, included: list[str], practice: list[str], live: bool) -> None:
     # The glossary and the formula sheet write [03] for a link to chapter 03.
     links = "".join(f"[{n}]: notebooks/{CHAPTERS[n].notebook}.ipynb\n" for n in included)
-    for name, text in pages(included).items():
+    for name, text in pages(included, practice, live).items():
         (source / name).write_text(f"{text}\n{links}", encoding="utf-8")
     reference.write(source / "api")
     settings = "".join(f"{name} = {value!r}\n" for name, value in SETTINGS.items())

@@ -39,7 +39,7 @@ def find(course: Path, only: list[str] | None) -> dict[str, Path]:
 
 def run_all(chapters: dict[str, Path]) -> dict[str, NotebookNode]:
     """Return the chapters with fresh outputs. The files themselves are left alone."""
-    notebooks = [_read(path) for path in chapters.values()]
+    notebooks = [read(path) for path in chapters.values()]
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_KERNELS))
     try:
         return dict(zip(chapters, pool.map(_run, notebooks, chapters.values()), strict=True))
@@ -47,7 +47,7 @@ def run_all(chapters: dict[str, Path]) -> dict[str, NotebookNode]:
         pool.shutdown(cancel_futures=True)
 
 
-def _read(path: Path) -> NotebookNode:
+def read(path: Path) -> NotebookNode:
     try:
         return nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
     except (ValueError, AttributeError, nbformat.ValidationError) as error:

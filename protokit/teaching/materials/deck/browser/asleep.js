@@ -25,7 +25,7 @@ function putToSleep(cell) {
   }
 }
 
-async function wake(app, notebook, cell) {
+export async function wake(app, notebook, cell) {
   app.shell.activateById(notebook.id);
   notebook.content.activeCellIndex = notebook.content.widgets.indexOf(cell);
   await app.commands.execute("notebook:run-all-above");

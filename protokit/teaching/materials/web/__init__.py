@@ -1,0 +1,1 @@
+"""What turns the book into a site: light pages, live quizzes, and Python in the browser."""

@@ -1,0 +1,102 @@
+"""The site on a plain file server, under a sub-path, and a visitor who may reach nothing else."""
+
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+from protokit.teaching.materials.web import lite
+from tests.browser.jupyterlab import command
+
+NOTEBOOK = "window.jupyterapp?.shell.currentWidget"
+
+
+class Files(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def copyfile(self, source, outputfile):
+        self.server.sent.append((self.path, len(content := source.read())))
+        outputfile.write(content)
+
+
+@contextmanager
+def serve(site):
+    """Yield a server on loopback, with the site's `address` and the (path, bytes) it has `sent`."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=site.parent)) as server:
+        server.address, server.sent = f"http://127.0.0.1:{server.server_port}/{site.name}/", []
+        Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+class Visitor:
+    """One browser profile. `faults` holds errors, and any request that left the site."""
+
+    def __init__(self, browser, address, **options):
+        self.address, self.faults = address, []
+        self.context = browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options)
+        self.context.set_default_timeout(600_000)
+        self.context.route(
+            lambda url: not url.startswith((address, "blob:", "data:")), self._refuse
+        )
+        self.context.on("weberror", lambda error: self.faults.append(str(error.error)))
+
+    def _refuse(self, route):
+        self.faults.append(f"outside request: {route.request.url}")
+        route.abort()
+
+    def go(self, path):
+        page = self.context.new_page()
+        page.goto(self.address + path)
+        return page
+
+    def notebook(self, path):
+        page = self.go(lite.link(path))
+        wait_for_python(page)
+        return page
+
+
+def wait_for_python(page):
+    page.wait_for_function(f"{NOTEBOOK}?.sessionContext?.session?.kernel")
+    python(page, "import protokit")
+
+
+def python(page, code):
+    """Run code in the notebook's kernel, and return what it prints."""
+    return page.evaluate(
+        f"""async (code) => {{
+            const future = {NOTEBOOK}.sessionContext.session.kernel.requestExecute({{ code }});
+            let text = "";
+            future.onIOPub = ({{ content }}) => (text += content.text ?? content.evalue ?? "");
+            await future.done;
+            return text;
+        }}""",
+        code,
+    )
+
+
+def edit(page, cell, source):
+    page.evaluate(
+        f"""([id, source]) => {{
+            const cells = {NOTEBOOK}.content;
+            cells.activeCellIndex = cells.widgets.findIndex((cell) => cell.model.id === id);
+            cells.activeCell.model.sharedModel.setSource(source);
+        }}""",
+        [cell, source],
+    )
+
+
+def run_through(page):
+    """Run every cell, and return the errors and warnings, and the ids of cells that did not run."""
+    command(page, "notebook:run-all-cells")
+    return page.evaluate(
+        f"""{NOTEBOOK}.model.toJSON().cells.filter((c) => c.cell_type === "code").flatMap((c) => [
+            ...(c.execution_count ? [] : [`${{c.id}} did not run`]),
+            ...c.outputs
+                .filter((o) => o.output_type === "error" || /Warning/.test(o.text ?? ""))
+                .map((o) => `${{c.id}}: ${{o.text ?? o.traceback.join("").slice(-1500)}}`),
+        ])"""
+    )
