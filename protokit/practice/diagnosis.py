@@ -1,6 +1,7 @@
 """Saying why an attempt fails: a usual mistake, a small slip, or how its results differ."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from protokit.practice.slips import slips
 from protokit.practice.task import Function, Task
 from protokit.practice.trial import Trial, find_fault, find_wrong_form, run, same
 
-CONSTANT = "Your function gives the same answer whatever its input. Use the arguments."
+CONSTANT = "Your function gives the same answer on every input. Print its steps to see why."
 #: What the wanted result can be turned into, by what.
 CHANGES: dict[str, Callable[[Floats], Floats]] = {
     "has the wrong sign": np.negative,
@@ -32,7 +33,7 @@ def diagnose(task: Task, trials: list[Trial], failures: list[Trial], shown: Tria
     if slip := _match(task, generic, trials, failures, shown)[0]:
         return f"It behaves like a right answer with one slip: {slip}."
     if likely:
-        return likely
+        return f"On some inputs it behaves like this mistake, which may not be all: {likely}"
     notes = {getattr(trial.case, "note", "") for trial in failures}
     only = f"It is right except when {notes.pop()}." if len(notes) == 1 and all(notes) else ""
     fault = find_fault(task, shown)
@@ -51,13 +52,15 @@ def _match(
     likely, failed = {"": 0.0}, {id(trial) for trial in failures}
     for diagnosis, behavior in mistakes:
         twin = run(task, behavior, shown.case)
-        if not (_alike(shown, twin) and find_fault(task, twin)):
+        if not (_alike(task, shown, twin) and find_fault(task, twin)):
             continue
         twins = [(trial, run(task, behavior, trial.case)) for trial in trials]
         wrong = [(a, b) for a, b in twins if id(a) in failed or find_fault(task, b)]
         # Crashing alike is no evidence, since many different slips crash.
-        matches = [trial for trial, twin in wrong if _alike(trial, twin) and trial.error is None]
-        if matches and all(_alike(*pair) for pair in wrong):
+        matches = [
+            trial for trial, twin in wrong if _alike(task, trial, twin) and trial.error is None
+        ]
+        if matches and all(_alike(task, *pair) for pair in wrong):
             return diagnosis, ""
         # An attempt with two faults agrees with this mistake on some inputs only.
         share = len(matches) / len(wrong)
@@ -126,9 +129,18 @@ def is_constant(trials: list[Trial]) -> bool:
     return len(set(np.concatenate(answers))) == 1 or all(same(a, answers[0]) for a in answers)
 
 
-def _alike(trial: Trial, twin: Trial) -> bool:
+def _essence(task: Task, result: Any) -> Any:
+    """Return what matters in a result, so that two ways of making one mistake look the same."""
+    if task.essence:
+        with suppress(ValueError, TypeError, OverflowError), np.errstate(all="ignore"):
+            if np.ndim(result) == 2 and np.asarray(result).dtype.kind in "if":
+                return task.essence(np.asarray(result))
+    return result
+
+
+def _alike(task: Task, trial: Trial, twin: Trial) -> bool:
     if trial.error is None and twin.error is None:
-        return same(trial.result, twin.result)
+        return same(_essence(task, trial.result), _essence(task, twin.result))
     return type(trial.error) is type(twin.error)
 
 

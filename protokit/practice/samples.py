@@ -57,3 +57,7 @@ def draw_centers(ax: Any, centers: Floats, X: Floats, *_: Any) -> None:
     pk.plots.prototypes(ax, centers[:, :2], np.arange(len(centers)))
     for j, line in enumerate(ax.lines[1:]):
         line.set_label(f"row {j}")
+
+
+def gram_of(features: Floats) -> Floats:
+    return features @ features.T

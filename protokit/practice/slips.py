@@ -99,6 +99,14 @@ def _slips_at(node: ast.AST, arguments: set[str]) -> Slips:
             yield "a transpose is missing", value
         case ast.Name(name, ast.Load()) if {name, TWINS.get(name)} <= arguments:
             yield f"`{TWINS[name]}` is used where `{name}` belongs", ast.Name(TWINS[name])
+        case ast.Name("k" | "passes" | "degree" as count, ast.Load()):
+            for op, words in [(ast.Add(), "one more"), (ast.Sub(), "one less")]:
+                yield f"{words} than `{count}` is used", ast.BinOp(node, op, ast.Constant(1))
+        case ast.Name("sigma" | "penalty" | "rate" | "C" as setting, ast.Load()):
+            yield (
+                f"`{setting}` is squared once too often",
+                ast.BinOp(node, ast.Pow(), ast.Constant(2)),
+            )
         case ast.Constant(int(n) | float(n)) if not isinstance(n, bool):
             for wrong in (
                 (n + 1, n - 1) if isinstance(n, int) else (n * 100, n / 100) if n else (1.0,)
@@ -137,10 +145,14 @@ def _in_arithmetic(node: ast.BinOp, arguments: set[str]) -> Slips:
     left, op, right = node.left, node.op, node.right
     if isinstance(op, ast.Pow):
         yield "a square or another power is missing", left
+        yield "`*` stands where the power `**` belongs", ast.BinOp(left, ast.Mult(), right)
         absolute = ast.Call(ast.Name("np.abs"), [left], [])
         yield "an absolute value stands where a square belongs", absolute
     if type(op) in OPERATORS:
         yield OPERATORS[type(op)][1], ast.BinOp(left, _other(op), right)
+    if isinstance(op, ast.Mult | ast.Div) and isinstance(right, ast.BinOp):
+        loose = ast.BinOp(ast.BinOp(left, op, right.left), right.op, right.right)
+        yield "a pair of parentheses is missing", loose
     if isinstance(op, ast.Sub | ast.Div):
         yield "a difference or a fraction is the wrong way round", ast.BinOp(right, op, left)
     if isinstance(op, ast.Add | ast.Sub | ast.Mult | ast.Div):

@@ -26,6 +26,8 @@ class Task:
         Markdown: the hints in order, and the text that goes with the solution.
     accept
         For a task with several right answers: `accept(result, *case)` says if this is one.
+    essence
+        What all those right answers have in common, as a function of one. Diagnoses compare that.
     any_width
         The result is a matrix of features, which may have any number of columns.
     draw
@@ -39,6 +41,7 @@ class Task:
     accept: Callable[..., Any] | None = None
     any_width: bool = False
     draw: Function | None = None
+    essence: Function | None = None
     mistakes: list[tuple[str, Function]] = field(default_factory=list)
     chapter: str = ""  # set when the chapter's folder is scanned
 

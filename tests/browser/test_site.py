@@ -34,7 +34,7 @@ NOTEBOOKS = [
     if (SOURCE / part / f"{chapter.notebook}.ipynb").exists()
 ]
 PHONE = {"viewport": {"width": 360, "height": 700}}
-LONG = 300_000  # milliseconds
+LONG = 180_000  # milliseconds
 
 
 @pytest.fixture(scope="module")
@@ -101,7 +101,7 @@ def test_each_kind_of_page_can_be_read_in_both_themes(theme, visit):
         faint |= {
             f"{name}: {n['any'][0]['message']} {n['html'][:80]}" for v in found for n in v["nodes"]
         }
-    assert faint == set()
+    assert not faint, "\n".join(sorted(faint))
 
 
 def test_the_book_works_from_disk(visit, site):
@@ -181,7 +181,7 @@ def test_a_reader_answers_comes_back_and_takes_their_progress_along(visit, tmp_p
         page.locator("input[type=file]").set_input_files(SOURCE / "tests/fixtures/progress_v1.json")
         expect(page.get_by_role("status")).to_have_text("Merged.")
     with page.expect_download() as download:
-        page.get_by_role("button", name="Export").click()
+        page.get_by_role("button", name="Export my progress").click()
     progress.merge(download.value.path())
     records = progress.load().records["quiz"]
     assert [a.slips for a in records["01/manhattan"].log] == [("1",), (), ()]

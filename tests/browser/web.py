@@ -38,7 +38,7 @@ class Visitor:
     def __init__(self, browser, address, **options):
         self.address, self.faults = address, []
         self.context = browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options)
-        self.context.set_default_timeout(600_000)
+        self.context.set_default_timeout(60_000)
         self.context.route(
             lambda url: not url.startswith((address, "blob:", "data:")), self._refuse
         )

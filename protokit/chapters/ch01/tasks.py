@@ -156,7 +156,7 @@ def _z(X: Floats, reference: Floats, ddof: int = 0) -> Floats:
         *((cloud(rng, N, D) * 10, cloud(rng, 3, D)) for N, D in [(4, 1), (9, 4)]),
         when(FLAT, floats([1, 7], [5, 7]), floats([2, 9])),
         when(FLAT, floats([0, -3, 2], [0, -3, 8], [0, -3, 11]), cloud(rng, 2, 3)),
-        when("the numbers are tiny", cloud(rng, 5, 2) / 1000, cloud(rng, 1, 2) / 1000),
+        when("a spread is below 1", cloud(rng, 5, 2) / 1000, cloud(rng, 1, 2) / 1000),
     ],
     hints=[
         "`X_train.mean(axis=0)` and `X_train.std(axis=0)` give one number for each feature.",
@@ -213,4 +213,24 @@ standardize.mistake(
 standardize.mistake(
     "A constant feature was set to 0. Divide it by 1, so that a test value can still differ.",
     lambda train, test: tuple(_z(X, train) * (train.std(axis=0) > 0) for X in (train, test)),
+)
+distance.mistake(
+    "Only the last feature counts. In a loop, add to the total with `+=`.",
+    lambda x, z: abs(x[-1] - z[-1]),
+)
+distance.mistake(
+    "The last feature is left out. `range(len(x))` already stops at the last one.",
+    lambda x, z: distance(x[:-1], z[:-1]),
+)
+all_distances.mistake(
+    "In ‖x‖² − 2xᵀz + ‖z‖², the 2 is missing.",
+    lambda X, Z: np.sqrt(all_distances(X, Z) ** 2 + X @ Z.T),
+)
+one_nn.mistake(
+    "This is the last example's label. In a loop, update the best distance with the best label.",
+    lambda X, y, queries: np.full(len(queries), y[-1]),
+)
+one_nn.mistake(
+    "You took the second nearest. The queries are new points, so none needs skipping.",
+    lambda X, y, queries: y[all_distances(queries, X).argsort(axis=1)[:, 1]],
 )

@@ -173,6 +173,9 @@ def _left_out_errors(X: Floats, y: Ints, ks: list[int]) -> Floats:
         (floats([0], [1], [2.5], [4.5], [20], [21], [23]), np.array([0, 1, 0, 0, 1, 1, 1]), [1, 3]),
         *((*labeled(rng, N, 2), [1, 3, 5, 9, 15]) for N in (20, 25, 30, 40, 60)),
         *(when(UNSORTED, *labeled(rng, N, 3), [7, 11, 3, 5]) for N in (16, 30)),
+        when(
+            "rows are repeated", *(A.repeat(2, axis=0) for A in labeled(rng, 12, 2)), [3, 5, 9, 1]
+        ),
     ],
     hints=[
         "Each example is predicted from all the others. Compute all distances within `X` once.",
@@ -209,4 +212,32 @@ leave_one_out_k.mistake(
 leave_one_out_k.mistake(
     "Only k − 1 others vote. Once the example itself is dropped, k must remain.",
     lambda X, y, ks: ks[np.argmin(_left_out_errors(X, y, [max(k - 1, 1) for k in ks]))],
+)
+knn_vote.mistake(
+    "You took the median label. Labels are names, with no order: count them.",
+    lambda X, y, queries, k: np.median(y[_neighbors(X, queries, k)], axis=1).astype(int),
+)
+knn_vote.mistake(
+    "This is the winner's position in `np.unique`'s list. Look up its label there.",
+    lambda X, y, queries, k: [
+        np.unique(row, return_counts=True)[1].argmax() for row in y[_neighbors(X, queries, k)]
+    ],
+)
+weighted_knn.mistake(
+    "At an exact match you average all k neighbors. Average only those at distance 0.",
+    lambda X, y, q, k: np.where(
+        pk.nearest(X, q)[0][:, 0] == 0, _weighted(X, y, q, k, 0), weighted_knn(X, y, q, k)
+    ),
+)
+validation_errors.mistake(
+    "The nearest neighbor is skipped. A validation row is not stored, so it cannot find itself.",
+    lambda X, y, V, t, ks: [
+        np.mean(_majority(y[_neighbors(X, V, len(X))[:, 1 : k + 1]]) != t) for k in ks
+    ],
+)
+leave_one_out_k.mistake(
+    "The nearest other example is skipped too. Leave out the example itself, once.",
+    lambda X, y, ks: min(
+        ks, key=lambda k: np.mean(_majority(y[_neighbors(X, X, len(X))[:, 2 : k + 2]]) != y)
+    ),
 )

@@ -229,10 +229,33 @@ def _pair_moved(P: Floats, labels: Ints, x: Floats, label: int, rate: float, pow
     return _moved(_moved(P, pair[0], x, step), pair[1], x, -step)
 
 
+def _by_masked_position(P: Floats, labels: Ints, x: Floats, label: int, rate: float) -> Floats:
+    d = np.linalg.norm(P - x, axis=1)
+    own, rivals = d[labels == label], d[labels != label]
+    step = rate * own.min() / (own.min() + rivals.min())
+    return _moved(_moved(P, own.argmin(), x, step), rivals.argmin(), x, -step)
+
+
 for power, diagnosis in {
     0: "Both prototypes take the full rate. Multiply it by the share s.",
     2: "The share s was made from squared distances. It takes the distances themselves.",
     -1: "The share s has the rival's distance on top. An easy example should get a small share.",
 }.items():
     lvq_pair_step.mistake(diagnosis, partial(_pair_moved, power=power))
+lvq_pair_step.mistake(
+    "The wrong rows moved. After `d[labels == label]`, a position is no longer a row number of P.",
+    _by_masked_position,
+)
 lvq_pair_step.mistake("This is the last task's rule. Here two prototypes move.", lvq_step.solution)
+centroids.mistake(
+    "The classes are in the order in which they first appear. Row c belongs to class c.",
+    lambda X, y: [X[y == c].mean(axis=0) for c in dict.fromkeys(y)],
+)
+centroid_line.mistake(
+    "w is right, but b takes the squared lengths of the centroids.",
+    lambda mu0, mu1: (mu1 - mu0, (np.linalg.norm(mu0) - np.linalg.norm(mu1)) / 2),
+)
+lvq_step.mistake(
+    "You compared the prototype's row number with the label. Compare `labels[j]`.",
+    lambda P, labels, x, label, rate: lvq_step(P, np.arange(len(P)), x, label, rate),
+)

@@ -161,3 +161,14 @@ for penalty in (0.001, 0.1):
         "The penalty is not the statement's 0.01.",
         lambda *case, penalty=penalty: case[-1][_errors(case, penalty).argmin()],
     )
+choose_sigma.mistake(
+    "You squared the mean residual, in which errors cancel. Square first, then average.",
+    lambda X, y, V, t, P, sigmas: min(
+        sigmas,
+        key=lambda s: abs(
+            np.append(rbf_features(V, P, s).mean(axis=0), 1)
+            @ np.append(*rbf_ridge(X, y, P, s, 0.01))
+            - t.mean()
+        ),
+    ),
+)

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from protokit.core.validation import Floats, Ints
 from protokit.kernels import RBF, Linear, Polynomial
-from protokit.practice.samples import cloud, draw_values, floats, labeled, noisy_curve
+from protokit.practice.samples import cloud, draw_values, floats, gram_of, labeled, noisy_curve
 from protokit.practice.task import Case, Function, task
 
 
@@ -21,6 +21,7 @@ from protokit.practice.task import Case, Function, task
     explanation=r"The cross term $2 x_1 x_2 x'_1 x'_2$ splits into $\sqrt2 x_1 x_2$ times "
     r"$\sqrt2 x'_1 x'_2$. Any order of the columns gives the same dot products.",
     accept=lambda Phi, X: np.allclose(Phi @ Phi.T, (X @ X.T) ** 2),
+    essence=gram_of,
     any_width=True,
 )
 def quadratic_map(X: Floats) -> Floats:
@@ -196,4 +197,16 @@ for power, diagnosis in {
 weighted_kernel_ridge.mistake(
     "You scaled the targets. An example that counts twice still has the same target.",
     lambda kernel, X, y, s, penalty: kernel_ridge(kernel, X, s * y, penalty),
+)
+kernel_predict.mistake(
+    "These are the signs of f. Return the scores themselves.",
+    lambda *case: np.sign(kernel_predict(*case)),
+)
+kernel_predict.mistake(
+    "The sum runs over the queries. `kernel(queries, X)` goes to the left of `@ alpha`.",
+    lambda kernel, X, alpha, b, queries: alpha @ kernel(queries, X) + b,
+)
+weighted_kernel_ridge.mistake(
+    "You rescaled the counts, which changes the balance with the penalty. Use s as it is.",
+    lambda kernel, X, y, s, penalty: weighted_kernel_ridge(kernel, X, y, s / s.sum(), penalty),
 )

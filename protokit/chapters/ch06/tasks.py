@@ -158,3 +158,13 @@ def _error(case: Case, sigma: float, penalty: float) -> float:
     X, y, X_val, y_val = case[:4]
     model = pk.KernelRidge(pk.kernels.RBF(sigma), penalty).fit(X, y)
     return float(np.mean((model.predict(X_val) - y_val) ** 2))
+
+
+median_heuristic.mistake(
+    "With an even number of pairs, the median is the mean of the middle two.",
+    lambda X: np.sort(d := _pair_distances(X))[len(d) // 2],
+)
+median_heuristic.mistake(
+    "`np.triu` keeps the other entries, as zeros. Pick the pairs with `np.triu_indices`.",
+    lambda X: np.median(np.triu(pk.pairwise_distances(X))),
+)

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-import protokit as pk
 from protokit.core.validation import Floats
-from protokit.practice.samples import cloud, draw_matrix, floats
+from protokit.practice.samples import cloud, draw_matrix, floats, gram_of
 from protokit.practice.task import Case, Function, task, when
 
 
@@ -182,6 +181,7 @@ counterexample.mistake(
     explanation=r"With $\Phi = V \Lambda^{1/2}$, $\Phi \Phi^\top = V \Lambda V^\top = G$. Any "
     "rotation of these features does as well: a kernel fixes dot products, not coordinates.",
     accept=lambda Phi, G: np.allclose(Phi @ Phi.T, G, atol=1e-6 * np.abs(G).max()),
+    essence=gram_of,
     any_width=True,
 )
 def features_from_gram(G: Floats) -> Floats:
@@ -202,15 +202,24 @@ features_from_gram.mistake(
     "The square root is missing, so ΦΦᵀ is G squared.", lambda G: _scaled(G, np.abs)
 )
 features_from_gram.mistake(
-    "This is the transpose. Each row must hold the features of one example.",
+    "Rows and columns are mixed up. Each eigenvalue scales a column of eigenvectors, and each row "
+    "is then the features of one example.",
     lambda G: features_from_gram(G).T,
 )
+
+
+SPACE = "the points do not lie in a plane"
+
+
+def _distances(X: Floats) -> Floats:
+    return np.linalg.norm(X[:, None] - X, axis=2)
 
 
 @task(
     cases=lambda rng: [
         (floats([0, 3, 4], [3, 0, 5], [4, 5, 0]),),
-        *((pk.pairwise_distances(cloud(rng, N, D)),) for N, D in [(2, 1), (5, 4), (9, 3)]),
+        *((_distances(cloud(rng, N, D)),) for N, D in [(2, 1), (6, 2)]),
+        *(when(SPACE, _distances(cloud(rng, N, D))) for N, D in [(5, 4), (9, 3)]),
     ],
     hints=[
         r"Moving all the points changes no distance, so you may put the first one at the origin. "
@@ -221,7 +230,8 @@ features_from_gram.mistake(
     explanation=r"With that origin, $G_{ij} = (d_{i1}^2 + d_{j1}^2 - d_{ij}^2)/2$. "
     "So distances and dot products carry the same information. With the origin at the mean, this "
     "is known as classical multidimensional scaling.",
-    accept=lambda X, d: np.allclose(np.linalg.norm(X[:, None] - X, axis=2), d, atol=1e-5),
+    accept=lambda X, d: np.allclose(_distances(X), d, atol=1e-5),
+    essence=_distances,
     any_width=True,
 )
 def points_from_distances(d: Floats) -> Floats:
@@ -237,4 +247,12 @@ points_from_distances.mistake(
 points_from_distances.mistake(
     "The distances must be squared before they are combined.",
     lambda d: points_from_distances(np.sqrt(d)),
+)
+gram_matrix.mistake(
+    "All the rows are the last one. `[row] * N` repeats one list, and does not copy it.",
+    lambda f, X: gram_matrix(f, X)[[-1] * len(X)],
+)
+counterexample.mistake(
+    "This eigenvalue is the closest to 0. You need the most negative.",
+    lambda *case: (pair := np.linalg.eigh(gram_matrix(*case)))[1][:, np.abs(pair[0]).argmin()],
 )

@@ -160,8 +160,12 @@ def pair_update(G: Floats, y: Ints, alpha: Floats, i: int, j: int, C: float) -> 
     return updated
 
 
+def _direction(y: Ints, i: int, j: int) -> Floats:
+    return np.eye(len(y))[i] - np.eye(len(y))[j]
+
+
 def _unclipped(G: Floats, y: Ints, alpha: Floats, i: int, j: int, C: float) -> Floats:
-    direction = np.eye(len(y))[i] - np.eye(len(y))[j]
+    direction = _direction(y, i, j)
     return alpha + direction * (direction @ (y - G @ alpha)) / (direction @ G @ direction)
 
 
@@ -174,5 +178,24 @@ pair_update.mistake(
     "The step is never negative. If the bottom lies the other way, go that way.",
     lambda G, y, alpha, i, j, C: (
         new if (new := pair_update(G, y, alpha, i, j, C))[i] > alpha[i] else alpha
+    ),
+)
+hinge_objective.mistake(
+    "Only the misclassified pay. An example inside the margin pays too, even on its own side.",
+    lambda w, b, X, y, C: w @ w / 2 + C * np.sum((1 - (m := y * (X @ w + b)))[m < 0]),
+)
+hinge_objective.mistake(
+    "`np.max` gives one number for the whole array. Clip each loss with `np.maximum`.",
+    lambda w, b, X, y, C: w @ w / 2 + C * np.max(1 - y * (X @ w + b)),
+)
+margin.mistake(
+    "b was counted in the length of w. It moves the boundary, and does not tilt it.",
+    lambda w, b, X, y: margin(w, b, X, y) * np.sqrt(w @ w / (w @ w + b * b)),
+)
+pair_update.mistake(
+    "Only the limits of weight i are applied. Weight j has limits too.",
+    lambda G, y, alpha, i, j, C: (
+        alpha
+        + (y * np.clip(y * _unclipped(G, y, alpha, i, j, C), 0, C) - alpha)[i] * _direction(y, i, j)
     ),
 )

@@ -87,6 +87,7 @@ shift_distance.mistake("No shift was tried.", lambda A, B: np.linalg.norm(A - B)
         when("a string is no longer than a piece", "AC", "ACGT", 3),
         when("a string is no longer than a piece", "TACG", "ACG", 3),
         when("a string is no longer than a piece", "ACGTA", "A", 4),
+        ("ACA", "GGACAC", 2),
         ("GATTACA", "TTATTAC", 3),
         *(
             ("".join(s), "".join(t), n)
@@ -177,3 +178,33 @@ for columns, scale, own, diagnosis in [
     mended_pipeline.mistake(
         diagnosis, lambda *case, faults=(columns, scale, own): _pipeline(*case, *faults)
     )
+mahalanobis.mistake(
+    "`S ** -1` and `1 / S` work entry by entry. Use the inverse of the matrix.",
+    lambda x, z, S: np.sqrt((x - z) @ S**-1 @ (x - z)),
+)
+mahalanobis.mistake(
+    "This is the length of S⁻¹(x − z), which applies the inverse twice.",
+    lambda x, z, S: np.linalg.norm(np.linalg.solve(S, x - z)),
+)
+shift_distance.mistake(
+    "The shift +1 is missing. `range(-1, 1)` stops at 0.",
+    lambda A, B: min(
+        np.linalg.norm(A - np.pad(B, 1)[r:, c:][: len(B), : B.shape[1]])
+        for r in (1, 2)
+        for c in (1, 2)
+    ),
+)
+spectrum_kernel.mistake(
+    "The range runs to the end of the string, and so counts pieces that are too short.",
+    lambda s, t, n: sum(s[i : i + n] == t[j : j + n] for i, j in np.ndindex(len(s), len(t))),
+)
+spectrum_kernel.mistake(
+    "The length of s is used for t too.",
+    lambda s, t, n: spectrum_kernel(s, t[: len(s)], n),
+)
+mended_pipeline.mistake(
+    "The test rows are still divided by their own spread.",
+    lambda X, y, test: mended_pipeline(
+        X, y, X.mean(axis=0) + (test - X.mean(axis=0)) * X.std(axis=0) / test.std(axis=0)
+    ),
+)

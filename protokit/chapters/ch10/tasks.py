@@ -9,7 +9,7 @@ from numpy.random import Generator
 from protokit.core.validation import Floats
 from protokit.kernels import RBF, Linear, Polynomial
 from protokit.models.linear import LinearRegressor
-from protokit.practice.samples import cloud, draw_matrix, floats, noisy_curve
+from protokit.practice.samples import cloud, draw_matrix, floats, gram_of, noisy_curve
 from protokit.practice.task import Case, Function, task, when
 
 
@@ -118,6 +118,9 @@ def _landmarks(rng: Generator) -> Iterator[Case]:
     yield RBF(1.0), X, X[:2].copy()
     yield RBF(1.5), cloud(rng, 10, 3), cloud(rng, 4, 3)
     yield when("a landmark is repeated", RBF(1.0), X, floats([0], [0], [0], [1], [1], [1], [1]))
+    for M, copies in [(1, 12), (2, 10)]:  # Many copies leave eigenvalues as small as 1e-33.
+        P = cloud(rng, M, 2).repeat(copies, axis=0)
+        yield when("a landmark is repeated", RBF(1.0), cloud(rng, 4, 2), P)
     yield when("two landmarks are close", RBF(1.0), X, floats([0], [0.02], [2]))
     yield Polynomial(2, 1), cloud(rng, 5, 2), cloud(rng, 3, 2)
 
@@ -138,6 +141,7 @@ def _approximates(Z: Floats, kernel: Function, X: Floats, P: Floats) -> bool:
     explanation=r"$Z Z^\top = K_{NM} K_{MM}^{-1} K_{MN}$. The correction stops landmarks that "
     "resemble each other from being counted twice.",
     accept=_approximates,
+    essence=gram_of,
     any_width=True,
 )
 def nystrom_features(kernel: Function, X: Floats, P: Floats) -> Floats:
@@ -207,4 +211,14 @@ landmark_weights.mistake(
 landmark_weights.mistake(
     "This is chapter 04's network, which penalizes ‖α‖². Here the penalty is on ‖w‖².",
     lambda kernel, X, y, P, penalty: _ridge(kernel(X, P), y, penalty),
+)
+fourier_features.mistake(
+    "The offsets are divided by σ too. Only the frequencies are.",
+    lambda X, W, offsets, sigma: fourier_features(X, W, offsets / sigma, sigma),
+)
+landmarks_within.mistake(
+    "`np.polyfit` returns the slope first, and then the overhead.",
+    lambda sizes, times, budget: max(
+        0, int((budget - (line := np.polyfit(sizes, times, 1))[0]) / line[1])
+    ),
 )

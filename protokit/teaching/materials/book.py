@@ -61,6 +61,7 @@ SETTINGS = {
         "top_of_page_buttons": [],
         # The theme's own are too faint to read.
         "light_css_variables": {"color-foreground-muted": "#595b66", "color-api-name": "#a31515"},
+        "dark_css_variables": {"color-foreground-muted": "#a4a9b0", "color-api-name": "#ff9494"},
     },
     "pygments_style": "a11y-high-contrast-light",
     "pygments_dark_style": "a11y-high-contrast-dark",
