@@ -78,6 +78,7 @@ DECIMAL_COMMAS = [
         spelled(lambda v: f"${v:,.2f}" if v >= 0 else f"(${-v:,.2f})", sep=","),
         spelled(lambda v: f"{v} kg", sep=","),
         spelled(lambda v: f"{v:.6E}"),
+        spelled(lambda v: "".join(chr(ord(c) + 0xFEE0) for c in str(v))),  # full width
         *DECIMAL_COMMAS,
         *(CLEAN.to_csv(index=False, sep=mark) for mark in " :~"),
         [LINES[0], *(line + "," for line in LINES[1:])],
@@ -139,6 +140,12 @@ def test_what_stands_above_the_header_needs_no_option(above, mark):
 def test_a_name_does_not_change_how_the_file_is_split(name):
     table = read([f"{name},count,town,kind", *LINES[1:]])
     assert table.X[name].tolist() == CLEAN["größe"].tolist()
+
+
+@pytest.mark.parametrize("mark", ", \t")
+def test_a_list_in_every_row_is_not_split(mark):
+    text = CLEAN.assign(picks=["1;2;3", "4;5;6"] * (N // 2)).to_csv(index=False, sep=mark)
+    assert set(read(text + "Source: a survey").X["picks"]) == {"1;2;3", "4;5;6"}
 
 
 def test_a_header_with_too_few_names_is_not_taken_for_a_title():

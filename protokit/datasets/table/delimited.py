@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from io import StringIO
 from itertools import islice
+from typing import Any, NamedTuple
 
 from protokit.datasets.table.grid import Grid
+from protokit.datasets.table.header import holds
 from protokit.datasets.table.numerals import looks_numeric
 
 USUAL = "\t;|,"  # A tie goes to the earlier one, which is less likely to stand inside a cell.
@@ -17,9 +19,14 @@ _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)  # Excel's ow
 
 
 def read_text(
-    data: bytes, skip_rows: int, separator: str | None, encoding: str, tell: Callable[[float], None]
+    data: bytes,
+    skip_rows: int,
+    separator: str | None,
+    encoding: str,
+    column: Any,
+    tell: Callable[[float], None],
 ) -> tuple[Grid, list[str]]:
-    """Return the cells and any notes. `tell` hears the share that has been read."""
+    """Return the cells and any notes. `column` is a name to expect; `tell` hears progress."""
     separator = "\t" if separator in ("tab", r"\t") else separator
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
         raise ValueError(f"The separator must be one character or 'tab', but it is {separator!r}.")
@@ -36,7 +43,7 @@ def read_text(
     stream = StringIO(text, newline="")
     notes: list[str] = []
     if separator is None:
-        separator, notes = _choose_separator(stream, skip_rows)
+        separator, notes = _choose_separator(stream, skip_rows, column)
 
     def lines() -> Iterator[tuple[int, list[str]]]:
         number = 0
@@ -61,36 +68,48 @@ def _split(stream: StringIO, separator: str, skip: int, strict: bool = True) -> 
     yield from csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _choose_separator(stream: StringIO, skip_rows: int) -> tuple[str, list[str]]:
+class _Fit(NamedTuple):
+    """How well a mark splits the first lines. An earlier field outweighs all later ones."""
+
+    mostly_even: bool = False
+    gives_column: bool = False
+    even_from_the_top: bool = False
+    usual: bool = False
+    numbers: int = 0
+    share: float = 0
+
+
+def _choose_separator(stream: StringIO, skip_rows: int, column: Any) -> tuple[str, list[str]]:
     """Take the mark that cuts the lines into equally many cells.
 
-    `csv.Sniffer` is misled by apostrophes, titles and decimal commas, so it only names a candidate
-    for a file that none of the usual marks fits.
+    `csv.Sniffer` is misled by apostrophes, titles and decimal commas, so it only adds a candidate.
     """
 
-    def fit(mark: str) -> tuple[bool, bool, int, float]:
+    def fit(mark: str) -> _Fit:
         lines: list[list[str]] = []
         with suppress(csv.Error):  # the full reading will name the line
             lines.extend(islice(filter(any, _split(stream, mark, skip_rows, False)), SAMPLE))
         lines = [line for line in lines if not line[0].startswith("#") or len(line) > 1]
         widths = Counter(len(line) for line in lines if len(line) > 1)
-        if not widths:
-            return False, False, 0, 0
-        ((width, count),) = widths.most_common(1)
-        share = count / len(lines)
-        last = [line for line in lines if len(line) == width][-5:]
-        numbers = sum(looks_numeric(cell) for line in last for cell in line[:100])
-        return share == 1, share > 0.5, numbers if share > 0.5 else 0, share
+        width, count = max(widths.items(), key=lambda item: item[1], default=(0, 0))
+        if count <= len(lines) / 2:
+            return _Fit(usual=mark in USUAL, share=count / SAMPLE)
+        even = [line for line in lines if len(line) == width]
+        return _Fit(
+            mostly_even=True,
+            gives_column=column is not None and any(holds(line, column) for line in even[:3]),
+            even_from_the_top=even[:10] == lines[:10],
+            usual=mark in USUAL,
+            numbers=sum(looks_numeric(cell) for line in even[-5:] for cell in line[:100]),
+            share=count / len(lines),
+        )
 
-    fits = {mark: fit(mark) for mark in USUAL}
-    if not any(mostly for _, mostly, _, _ in fits.values()):
-        stream.seek(0)
-        first = next(islice(stream, skip_rows, None), "")[:1000]
-        rare = " "
-        with suppress(csv.Error):
-            rare += re.sub(r'[\w"\r\n.]', "", csv.Sniffer().sniff(first).delimiter)
-        fits |= {mark: found for mark in rare if (found := fit(mark))[1]}
+    stream.seek(0)
+    first, marks = next(islice(stream, skip_rows, None), "")[:1000], USUAL + " "
+    with suppress(csv.Error):
+        marks += re.sub(r'[\w"\r\n.]', "", csv.Sniffer().sniff(first).delimiter)
+    fits = {mark: fit(mark) for mark in dict.fromkeys(marks)}
     best = max(fits, key=lambda mark: fits[mark])
-    rivals = [mark for mark in fits if mark != best and fits[mark][0]]
+    rivals = [mark for mark in USUAL if mark != best and fits[mark].even_from_the_top]
     note = "Split the lines at {!r}, though {!r} would fit too (--separator CHAR)."
     return best, [note.format(best, rival) for rival in rivals[:1]]

@@ -28,7 +28,7 @@ def read_grid(
     column: Any,
     tell: Callable[[float], None],
 ) -> tuple[Grid, list[str]]:
-    """Return the cells and any notes. `column` helps to choose a sheet; `tell` hears progress."""
+    """Return the cells and any notes. `column` is a name to expect; `tell` hears progress."""
     check_count("The number of rows to skip", skip_rows, 0)
     data = _load(file)
     suffix = Path(name_of(file)).suffix.lower()
@@ -38,7 +38,7 @@ def read_grid(
         from protokit.datasets.table.workbook import read_workbook  # openpyxl is slow to import
 
         return read_workbook(data, skip_rows, sheet, column, tell)
-    return read_text(data, skip_rows, separator, encoding, tell)
+    return read_text(data, skip_rows, separator, encoding, column, tell)
 
 
 def name_of(source: Source) -> str:

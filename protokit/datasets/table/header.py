@@ -1,5 +1,6 @@
 """Which line names the columns, below any titles, comments and headings of column groups."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -39,7 +40,7 @@ def has_column(grid: Grid, name: Any) -> bool:
     return not grid.cells.empty and holds(grid.cells.loc[first_line(grid)], name)
 
 
-def holds(line: pd.Series, name: Any) -> bool:
+def holds(line: Iterable[Any], name: Any) -> bool:
     """Tell whether a cell of the line is this name, whatever its case and spacing."""
     return tidy(name).casefold() in {tidy(cell).casefold() for cell in line}
 

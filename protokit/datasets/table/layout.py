@@ -96,7 +96,8 @@ def _below_titles(grid: Grid, account: Account) -> pd.DataFrame:
     cells, above = grid.cells.loc[start:], grid.cells.loc[: start - 1].index
     if len(cells) > 1 and is_data(cells.iloc[0], cells.iloc[1]):
         too_short = "".join(
-            f" If line {line} is the header, it has too few names: give one to each column."
+            f" If line {line} is the header, it has too few names: give one to each column, "
+            f"or take it as it is (--skip-rows {line - 1} --header)."
             for line in above[-1:]
         )
         skip = f"--skip-rows {start - 1} " * bool(len(above))

@@ -14,6 +14,7 @@ from protokit.datasets.table.cells import GAPS
 NUMERIC_GAPS = GAPS | {"-", "--", "–", "—", ".", "none", "missing", "n.a.", "#div/0!", "#value!"}
 LARGEST = 1e100  # squared distances must not overflow
 
+_ASCII = str.maketrans("−－．，", "--.,")  # with the wide marks of East Asian keyboards
 _PLAIN = {mark: re.compile(rf"-?\d+(?:[{mark}]\d+)?") for mark in ".,"}
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|(?:USD|EUR|GBP|CHF)\s)"
 _PARTS = re.compile(
@@ -135,7 +136,7 @@ def _parse(cell: Any, mark: str) -> tuple[float, str] | None:
         return (float(cell), "") if isinstance(cell, Real) and not isinstance(cell, bool) else None
     if _PLAIN[mark].fullmatch(cell):  # Nearly every cell is like this, and the rest is slow.
         return float(cell.replace(",", ".")), ""
-    text = cell.strip().lstrip("'").replace("−", "-")
+    text = cell.strip().lstrip("'").translate(_ASCII)
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus sign
         text = f"-{text[1:-1]}"
     parts = _PARTS.fullmatch(text) if len(text) < 80 else None
