@@ -21,6 +21,8 @@ from .features.polynomial import PolynomialFeatures as PolynomialFeatures
 from .features.rbf import RBFFeatures as RBFFeatures
 from .models.centroid import NearestCentroid as NearestCentroid
 from .models.condensed import CondensedNN as CondensedNN
+from .models.conformal import Conformal as Conformal
+from .models.gaussian_process import GaussianProcess as GaussianProcess
 from .models.kernel_pca import KernelPCA as KernelPCA
 from .models.kernel_perceptron import KernelPerceptron as KernelPerceptron
 from .models.kernel_ridge import KernelRidge as KernelRidge

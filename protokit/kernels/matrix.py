@@ -69,7 +69,7 @@ class GaussianShortcut:
     and (v, 1, −½‖v‖²). Its rounding error grows with the norms, so far-flung rows are turned down.
     """
 
-    def __init__(self, origin: Floats, sigma: float) -> None:
+    def __init__(self, origin: Floats, sigma: Floats) -> None:
         self.origin, self.sigma = origin, sigma
         self.V = np.empty((0, 0))
 
@@ -78,7 +78,7 @@ class GaussianShortcut:
         """Return the shortcut to Z, if it applies."""
         if type(kernel) is not RBF:  # a subclass may have another formula
             return None
-        shortcut = cls(central_point(Z), float(kernel.sigma))
+        shortcut = cls(central_point(Z), np.asarray(kernel.sigma, dtype=float))
         if (V := shortcut.extend(Z)) is None:
             return None
         V[:, -2:] = V[:, :-3:-1].copy()

@@ -1,12 +1,21 @@
 """The common kernels on vectors."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from protokit.core.validation import Floats, as_points, check_count, check_finite, check_positive
-from protokit.distances import squared_distances
+from protokit.core.validation import (
+    Floats,
+    as_points,
+    as_row,
+    check_column_names,
+    check_count,
+    check_finite,
+    check_positive,
+)
+from protokit.distances.euclidean import central_point, squared_distances
 from protokit.kernels.bandwidth import sigma_to_gamma
 from protokit.kernels.base import Kernel
 
@@ -53,24 +62,50 @@ class Polynomial(Kernel):
 class RBF(Kernel):
     """The Gaussian kernel K(x, x′) = exp(−‖x − x′‖² / (2σ²)). scikit-learn's γ is 1 / (2σ²).
 
+    With one σ for each feature it is exp(−Σ (x_d − x′_d)² / (2σ_d²)), and a feature with a large σ
+    hardly counts.
+
     Examples
     --------
     >>> RBF(sigma=1)([[0, 0]], [[-1, -1]]).round(3)
     array([[0.368]])
+    >>> RBF(sigma=[1, 1000])([[0, 0]], [[-1, -1]]).round(3)
+    array([[0.607]])
     """
 
-    sigma: float = 1.0
+    sigma: Any = 1.0  # a number, or one for each feature
 
     def matrix(self, X: Floats, Z: Floats) -> Floats:
-        gamma = sigma_to_gamma(max(float(self.sigma), 1e-100))  # γ = 1 / (2σ²), kept finite
+        X, Z, sigma = self._one_sigma(X, Z)
+        gamma = sigma_to_gamma(sigma)  # γ = 1 / (2σ²)
         return np.exp(-gamma * squared_distances(X, Z))  # K = exp(−‖x − z‖² / (2σ²))
 
     def log_matrix(self, X: Floats, Z: Floats) -> Floats:
-        return -sigma_to_gamma(max(float(self.sigma), 1e-100)) * squared_distances(X, Z)
+        X, Z, sigma = self._one_sigma(X, Z)
+        return -sigma_to_gamma(sigma) * squared_distances(X, Z)
+
+    def _one_sigma(self, X: Floats, Z: Floats) -> tuple[Floats, Floats, float]:
+        """Return the tables and a single σ. Features that have their own are divided by it."""
+        if np.ndim(self.sigma) == 0:
+            return X, Z, max(float(self.sigma), 1e-100)  # keeps γ finite
+        sigmas = np.maximum(np.asarray(self.sigma, dtype=float), 1e-100)
+        origin = central_point(Z)  # a large offset would swamp the differences
+        return (X - origin) / sigmas, (Z - origin) / sigmas, 1.0
 
     def check(self, X: ArrayLike, name: str = "X") -> Floats:
-        check_positive("sigma", self.sigma)
-        return as_points(X, name)
+        if not (isinstance(self.sigma, list | tuple) or np.ndim(self.sigma)):
+            check_positive("sigma", self.sigma)
+            return as_points(X, name)
+        for d, sigma in enumerate(self.sigma):
+            check_positive(f"sigma[{d}]", sigma)
+        check_column_names(sigma=as_row(self.sigma), **{name: X})
+        points = as_points(X, name)
+        if np.shape(self.sigma) != points.shape[1:]:
+            raise ValueError(
+                f"sigma has {len(self.sigma)} values but {name} has {points.shape[1]} features. "
+                "Give one number, or one for each feature."
+            )
+        return points
 
 
 @dataclass(eq=False)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import LinAlgError, cho_factor, cho_solve
+from scipy.linalg import LinAlgError
 
 from protokit.core.base import Regressor
 from protokit.core.explanation import Explanation
@@ -14,6 +14,7 @@ from protokit.kernels.base import KernelLike
 from protokit.kernels.estimator import KernelEstimator, explain_sum
 from protokit.kernels.matrix import KernelMatrix
 from protokit.kernels.resolution import check_resolution
+from protokit.models.cholesky import factorize, solve
 
 
 class KernelRidge(Regressor, KernelEstimator):
@@ -77,10 +78,8 @@ def solve_dual(G: Floats, t: Floats, penalty: float, size: float) -> Floats:
     """Return α with (G + λI)α = t, where G was made from entries of the given size."""
     rounding = np.finfo(float).eps * len(G) * size
     if regularized := penalty > 1e5 * rounding:
-        shifted = G.copy()
-        shifted[np.diag_indices_from(G)] += penalty
         with suppress(LinAlgError):  # Cholesky is fastest, but fails for an invalid kernel
-            return cho_solve(cho_factor(shifted.T, overwrite_a=True), t)
+            return solve(factorize(G, penalty), t)
     # Duplicate points give eigenvalues of 0. With next to no penalty their part of α would be
     # huge, yet cancel in every prediction, so it is left out.
     s, V = np.linalg.eigh(G)

@@ -42,6 +42,9 @@ MODELS = [
     pk.Nystrom(RBF()),
     pk.FourierFeatures(),
     pk.NystromRidge(RBF(3.0)),
+    pk.GaussianProcess(RBF()),
+    pk.Conformal(pk.KernelRidge(RBF(3.0))),
+    pk.Conformal(pk.LinearClassifier()),
 ]
 
 

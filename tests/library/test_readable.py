@@ -11,8 +11,11 @@ import protokit as pk
 from protokit.kernels import Kernel
 
 STEPS = ("fit", "partial_fit", "predict", "predict_proba", "decision_function", "transform")
+STEPS += ("predict_interval", "predict_set", "sample", "search", "weights")
 #: These learn nothing, so they have no equation.
 STORING = {"KNNClassifier.fit", "KNNRegressor.fit", "KernelSmoother.fit"}
+#: This hands on the answer of another model, whose own method has the equation.
+PASSING_ON = {"Conformal.predict"}
 #: Functions that are themselves a step of a chapter, and may stand for it.
 TAUGHT = {"nearest", "kmeans", "class_centers", "ridge", "smo", "RBF", "argmax", "comb"}
 
@@ -49,6 +52,6 @@ def test_a_call_into_a_helper_does_not_pass():
     assert {"KernelRidge.predict", "RBF.matrix", "Sum.matrix"} < set(METHODS)
 
 
-@pytest.mark.parametrize("name", sorted(set(METHODS) - STORING))
+@pytest.mark.parametrize("name", sorted(set(METHODS) - STORING - PASSING_ON))
 def test_a_method_shows_its_equation_and_its_code(name):
     assert faults(inspect.getsource(METHODS[name])) == []
