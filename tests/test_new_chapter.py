@@ -17,6 +17,7 @@ FILES = {
 title = "Scratch work"
 notebook = "99_scratch"
 minutes = 5
+optional = true
 revisits = ["Bandwidth"]
 [terms]
 Zigzag = 'A line that changes its mind.'
@@ -80,7 +81,7 @@ def test_progress_counts_it(course):
     code = "import protokit as pk\ndef twice(x): return x + x\npk.practice.check(twice)"
     python(course, "-c", code)
     row = python(course, "-m", "protokit", "progress").split("99 Scratch work")[1].splitlines()[0]
-    assert row.split() == ["0", "of", "1", "-", "1", "of", "1"]
+    assert row.split() == ["(optional)", "0", "of", "1", "-", "1", "of", "1"]
 
 
 def test_the_learners_folder_and_the_wheel_hold_it(course):
@@ -105,6 +106,8 @@ def test_the_book_its_glossary_and_its_formula_sheet_show_it(course):
     for page, words in {
         "notebooks/99_scratch": ["Which dot is higher?"],
         "glossary": ["Zigzag", "Bandwidth", "99_scratch.html"],
+        "index": ["Part two (optional)"],
+        "progress": ["Scratch work (optional)"],
         "formulas": ["Doubling", "99_scratch.html"],
     }.items():
         text = (course / f"book/{page}.html").read_text(encoding="utf-8")

@@ -28,6 +28,16 @@ class Chapter(NamedTuple):
         return _read(self.folder)
 
     @property
+    def optional(self) -> bool:
+        """Whether the course is complete without it."""
+        return bool(self.facts["optional"])
+
+    @property
+    def label(self) -> str:
+        """Its title in a list of chapters."""
+        return f"{self.title} (optional)" if self.optional else self.title
+
+    @property
     def labs(self) -> list[str]:
         return sorted(f.stem for f in self.folder.glob("[!_.]*.py") if f.stem not in PARTS)
 
@@ -40,7 +50,7 @@ class Chapter(NamedTuple):
 @cache
 def _read(folder: Path) -> dict[str, Any]:
     written = tomllib.loads((folder / "chapter.toml").read_text(encoding="utf-8"))
-    return {"terms": {}, "formulas": {}, "revisits": []} | written
+    return {"terms": {}, "formulas": {}, "revisits": [], "optional": False} | written
 
 
 #: Number -> chapter, in the order of the course.

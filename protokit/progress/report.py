@@ -53,7 +53,11 @@ def show_progress() -> Report:
     confirm = [line for chapter in chapters for line in chapter.to_confirm()]
     # Half-done chapters come first, and then the one after the latest, not one that was skipped.
     latest = max((chapter.number for chapter in chapters if chapter.started), default="")
-    in_turn = sorted(chapters, key=lambda c: 0 if c.started else 1 if c.number > latest else 2)
+    # An optional chapter waits for the others, unless the learner has begun the optional part.
+    waiting = not (latest and CHAPTERS[latest].optional)
+    fresh = [chapter for chapter in chapters if not chapter.started]
+    fresh.sort(key=lambda chapter: (chapter.optional and waiting, chapter.number < latest))
+    in_turn = [chapter for chapter in chapters if chapter.started] + fresh
     onward = [step for chapter in in_turn if (step := chapter.next_step())]
     advice = [*_once(mend)[: MOST_ADVICE - 1], *onward[:1], *_once(confirm)][:MOST_ADVICE]
     advice = advice or ["Every quiz and practice task is done."]
@@ -65,7 +69,7 @@ class Standing:
     """The records of a chapter's questions and tasks, with None for each that is untried."""
 
     def __init__(self, number: str, records: progress.Records) -> None:
-        self.number = number
+        self.number, self.optional = number, CHAPTERS[number].optional
         self.questions = files.load(number).questions if number in files.names() else ()
         self.answers = [records["quiz"].get(q.item) for q in self.questions]
         tasks = [task for task in TASKS.values() if task.chapter == number]
@@ -75,7 +79,7 @@ class Standing:
     def row(self) -> tuple[str, str, str, str]:
         at_once = sum(record.first_correct for record in self.answers if record)
         return (
-            f"{self.number} {CHAPTERS[self.number].title}",
+            f"{self.number} {CHAPTERS[self.number].label}",
             _done(self.answers),
             str(at_once) if any(self.answers) else "-",
             _done(list(self.attempts.values())),
@@ -96,7 +100,8 @@ class Standing:
 
     def next_step(self) -> str:
         if self.answers and not any(self.answers):
-            return f"Take chapter {self.number} and its quiz."
+            take = "If you want more, take the optional" if self.optional else "Take"
+            return f"{take} chapter {self.number} and its quiz."
         if not all(self.answers):
             return f"Answer the rest of quiz {self.number}."
         untried = [name for name, record in self.attempts.items() if not record]

@@ -110,7 +110,7 @@ def test_misuse_names_the_cure():
         pk.Conformal(SVC(decision_function_shape="ovo")).fit(X, y)
     with pytest.raises(ValueError, match="below 1"):
         pk.Conformal(pk.KNNRegressor(), coverage=90).fit(X, y)
-    with pytest.raises(ValueError, match="y has labels such as '.'"):
+    with pytest.raises(ValueError, match=r"y has labels such as '.'"):
         pk.Conformal(pk.KNNClassifier().fit(X, y)).calibrate(X, y.astype(str))
     for model in (pk.KNNRegressor, pk.KernelPCA(RBF()), "knn"):
         with pytest.raises(ValueError, match="regressor or a classifier"):

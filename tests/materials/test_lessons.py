@@ -164,7 +164,7 @@ def test_a_timetable_has_no_gaps_and_gives_each_lesson_its_time(title, hours):
 @pytest.mark.parametrize("title", ["Two days", "Six weeks"])
 def test_a_whole_course_has_every_chapter_in_order(title):
     text = "".join(text for name, text in sections("README").items() if name.startswith(title))
-    assert re.findall(r"\| \[(\d\d)\]", text) == list(CHAPTERS)
+    assert re.findall(r"\| \[(\d\d)\]", text) == [n for n in CHAPTERS if not CHAPTERS[n].optional]
 
 
 def test_links_lead_somewhere():

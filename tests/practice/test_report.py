@@ -53,6 +53,21 @@ def test_someone_who_skipped_ahead_is_sent_onward():
     assert pk.show_progress().advice == ["Take chapter 03 and its quiz."]
 
 
+def test_an_optional_chapter_waits_for_a_skipped_one_unless_that_part_is_begun(monkeypatch):
+    def finish(*numbers):
+        for number in numbers:
+            answer(number)
+        for task in TASKS.values():
+            if task.chapter in numbers:
+                progress.record("practice", task.id, True)
+        return pk.show_progress().advice
+
+    for number in ("10", "11"):
+        monkeypatch.setitem(CHAPTERS[number].facts, "optional", True)
+    assert finish("09") == ["Take chapter 00 and its quiz."]
+    assert finish("10") == ["If you want more, take the optional chapter 11 and its quiz."]
+
+
 def test_many_failures_leave_room_for_the_way_onward():
     for task in TASKS.values():
         progress.record("practice", task.id, False)

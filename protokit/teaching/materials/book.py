@@ -173,7 +173,7 @@ def _progress_row(number: str) -> str:
         f'<td data-kind="{kind}" data-items="{escape(" ".join(ids))}"></td>' if ids else "<td></td>"
         for kind, ids in items.items()
     )
-    return f"<tr><td>{number} {escape(CHAPTERS[number].title)}</td>{cells}</tr>"
+    return f"<tr><td>{number} {escape(CHAPTERS[number].label)}</td>{cells}</tr>"
 
 
 def pages(included: list[str], practice: Sequence[str] = (), live: bool = False) -> dict[str, str]:
@@ -184,8 +184,10 @@ def pages(included: list[str], practice: Sequence[str] = (), live: bool = False)
         term: [f"[{n}]" for n, own in facts.items() if term in [*own["terms"], *own["revisits"]]]
         for term in sorted(meanings, key=str.lower)
     }
+    chapters = [CHAPTERS[number] for number in included]
     lists = {
-        "CHAPTERS": [f"notebooks/{CHAPTERS[number].notebook}" for number in included],
+        "CHAPTERS": [f"notebooks/{c.notebook}" for c in chapters if not c.optional],
+        "OPTIONAL": [f"notebooks/{c.notebook}" for c in chapters if c.optional],
         "PRACTICE": [name.removesuffix(".ipynb") for name in practice],
         "RUNNING": [RUNNING[live]],
         "PROGRESS": list(map(_progress_row, included)),

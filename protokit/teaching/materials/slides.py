@@ -45,7 +45,7 @@ def export(out: Path, only: list[str] | None = None, course: Path | None = None)
             shutil.copyfile(reveal / name, folder / "static/reveal" / Path(name).name)
         links = []
         for number, notebook in execution.run_all(chapters).items():
-            name, title = f"{CHAPTERS[number][0]}.html", f"{number} · {CHAPTERS[number][1]}"
+            name, title = f"{CHAPTERS[number][0]}.html", f"{number} · {CHAPTERS[number].label}"
             (folder / name).write_text(_deck(title, split(notebook)), encoding="utf-8")
             links.append(f'<p><a href="{name}">{escape(title)}</a></p>')
         keys = "<p>The arrow keys turn the slides, F fills the screen and S opens the notes.</p>"
