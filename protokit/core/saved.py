@@ -18,16 +18,22 @@ class Newer(ValueError):
 def read(path: Path, version: int) -> dict[str, Any] | None:
     """Return a JSON file of that version or an earlier one, or None if there is no file."""
     try:
-        content = json.loads(path.read_bytes())
-        found = content["version"]
+        return parse(path.read_bytes(), str(path), version)
     except FileNotFoundError:
         return None
+
+
+def parse(data: bytes, name: str, version: int) -> dict[str, Any]:
+    """Return what the content of such a file holds."""
+    try:
+        content = json.loads(data)
+        found = content["version"]
     except (ValueError, TypeError, KeyError, RecursionError):
         found = None
     if type(found) is not int or found < 1:
-        raise Damaged(f"{path} is damaged.")
+        raise Damaged(f"{name} is damaged.")
     if found > version:
-        raise Newer(f"{path} is from a newer protokit and was left untouched. Update the course.")
+        raise Newer(f"{name} is from a newer protokit and was left untouched. Update the course.")
     return dict(content)
 
 

@@ -114,13 +114,18 @@ def merge(file: str | os.PathLike[str]) -> int:
         raise ValueError(f"{source} is not a whole progress file. Export it again.") from None
     target.parent.mkdir(parents=True, exist_ok=True)
     with _lock(target):
-        records = _read_or_set_aside(target).records
-        before = _attempts(records)
-        for kind in KINDS:
-            for item, theirs in other[kind].items():
-                records[kind][item] = history.combine(records[kind].get(item), theirs)
-        _write(target, records)
-    return _attempts(records) - before
+        before = _read_or_set_aside(target).records
+        _write(target, after := combined(before, other))
+    return _attempts(after) - _attempts(before)
+
+
+def combined(mine: Records, other: Records) -> Records:
+    """Return the attempts of both. One that is in both counts once."""
+    return {
+        kind: mine[kind]
+        | {i: history.combine(mine[kind].get(i), r) for i, r in other[kind].items()}
+        for kind in KINDS
+    }
 
 
 def _attempts(records: Records) -> int:
@@ -150,16 +155,22 @@ def _read_or_set_aside(file: Path) -> Progress:
 
 def read(file: Path) -> Records:
     """Return the records in a progress file of any version so far."""
-    content = saved.read(file, VERSION)
-    if content is None:
+    try:
+        return parse(file.read_bytes(), str(file))
+    except FileNotFoundError:
         return _no_records()
+
+
+def parse(data: bytes, name: str) -> Records:
+    """Return the records in the content of such a file."""
+    content = saved.parse(data, name, VERSION)
     try:
         return {
             kind: {i: history.read(entry, content["version"]) for i, entry in content[kind].items()}
             for kind in KINDS
         }
     except (Invalid, LookupError, AttributeError, OverflowError) as error:
-        raise Damaged(f"{file} is damaged.") from error
+        raise Damaged(f"{name} is damaged.") from error
 
 
 def _write(file: Path, records: Records) -> None:

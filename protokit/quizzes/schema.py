@@ -35,6 +35,7 @@ VALUES = _must(
     lambda v: all(type(x) is str or _is_number(x) for x in (v if v and type(v) is list else [v])),
 )
 TABLES = _must("a list of [[…]] tables", lambda v: v and type(v) is list)
+LINES = All(_must("a list of texts", lambda v: v and type(v) is list), [TEXT])
 
 QUIZ = {"title": TEXT, "question": TABLES}
 QUESTION = {"id": TEXT, "kind": TEXT, "prompt": TEXT, "reread": TEXT, Optional("chapter"): REMARK}

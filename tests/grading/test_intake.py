@@ -136,7 +136,7 @@ def test_a_zip_cannot_write_outside_or_unpack_without_limit(room, tmp_path, monk
     assert grades(room).keys() == reasons.keys()
     assert all(reasons[name] in row["status"] for name, row in grades(room).items())
     for limit in ["FILES", "CLASS_BYTES"]:
-        with monkeypatch.context() as patch, pytest.raises(ValueError, match="grade it in parts"):
+        with monkeypatch.context() as patch, pytest.raises(ValueError, match="take it in parts"):
             patch.setattr(limits, limit, 3)
             teach("grade", room, "hw", path)
 

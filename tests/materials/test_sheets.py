@@ -33,7 +33,7 @@ def test_exports_again_and_keeps_files_added_since(teach, tmp_path, awkward_quiz
     quizzes = {
         stem + ending
         for stem in ("01", "my quiz")
-        for ending in ("-sheet.html", "-key.html", ".gift.txt")
+        for ending in ("-sheet.html", "-key.html", ".gift.txt", ".qti.zip")
     }
     assert {path.name for path in out.glob("*.*")} - {site.MARKER} == quizzes | {
         "index.html",

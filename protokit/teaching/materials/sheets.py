@@ -1,17 +1,22 @@
 """Quizzes on paper: a sheet for the class, and a separate key."""
 
+from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
-from protokit.core import markup
+from protokit.core import markup, saved
 from protokit.quizzes import files, html
 from protokit.quizzes.model import LETTERS, Question, Quiz
-from protokit.teaching.materials import gift, site
+from protokit.teaching.materials import gift, qti, site
+
+NAME = '<p class="blank name">Name:</p>'
+#: The text of a link, and the name and content of the file that it leads to.
+Links = dict[str, tuple[str, str | bytes]]
 
 
 def export(out: Path, only: list[str] | None = None) -> Path:
-    """Write a sheet, a key and a GIFT file for each quiz, and return the index page."""
+    """Write a sheet, a key, a GIFT file and a QTI zip for each quiz, and return the index page."""
     quizzes: dict[str, Quiz] = {}
     for name in only or files.names():
         quiz = files.load(name)
@@ -19,43 +24,71 @@ def export(out: Path, only: list[str] | None = None) -> Path:
         if quizzes.setdefault(stem, quiz) != quiz:
             raise ValueError(f"Two of the quizzes would both be saved as {stem}. Rename one.")
     with site.staged(out, "quiz") as folder:
-        site.copy_mathjax(folder / "static")
-        rows = []
+        rows: list[tuple[str, Links]] = []
         for stem, quiz in quizzes.items():
-            links = ""
-            for label, name, text in [
-                ("Sheet", f"{stem}-sheet.html", sheet(quiz)),
-                ("Key", f"{stem}-key.html", key(quiz)),
-                ("GIFT for Moodle", f"{stem}.gift.txt", gift.convert(quiz)),
-            ]:
-                (folder / name).write_text(text, encoding="utf-8")
-                links += f'<td><a href="{quote(name)}">{label}</a></td>'
-            rows.append(f"<tr><th>{escape(_title(quiz))}</th>{links}</tr>")
-        body = f'<h1>Quizzes</h1><table class="index">{"".join(rows)}</table>'
-        index = site.page("Quizzes", body, site.style("paper.css"))
-        (folder / "index.html").write_text(index, encoding="utf-8")
+            links: Links = {
+                "Sheet": (f"{stem}-sheet.html", sheet(quiz)),
+                "Key": (f"{stem}-key.html", key(quiz)),
+                "GIFT for Moodle": (f"{stem}.gift.txt", gift.convert(quiz)),
+                "QTI for Canvas": (f"{stem}.qti.zip", qti.convert(quiz)),
+            }
+            rows.append((_title(quiz), links))
+        write(folder, "Quizzes", rows)
     return out / "index.html"
+
+
+def write(folder: Path, title: str, rows: list[tuple[str, Links]]) -> None:
+    """Write the files, and an index page with a row of links under each heading."""
+    site.copy_mathjax(folder / "static")
+    table = ""
+    for heading, links in rows:
+        table += f"<tr><th>{escape(heading)}</th>"
+        for label, (name, content) in links.items():
+            saved.replace(folder / name, content)
+            table += f'<td><a href="{quote(name)}">{label}</a></td>'
+        table += "</tr>"
+    body = f'<h1>{escape(title)}</h1><table class="index">{table}</table>'
+    saved.replace(folder / "index.html", site.page(title, body, site.style("paper.css")))
 
 
 def sheet(quiz: Quiz) -> str:
     """Return the questions, with room for the answers and no trace of the key."""
-    questions = [
-        html.question(question, number, inputs=False) + '<p class="blank">Answer:</p>'
-        for number, question in enumerate(quiz.questions, start=1)
-    ]
-    return _page(f"Quiz: {_title(quiz)}", '<p class="blank name">Name:</p>', questions)
+    return page(f"Quiz: {_title(quiz)}", NAME, blanks(quiz.questions))
 
 
 def key(quiz: Quiz) -> str:
     """Return the answers in one line, and then the reasons for each."""
-    numbered = list(enumerate(quiz.questions, start=1))
-    short = " ".join(f"<span><b>{n}.</b> {_answer(question)}</span>" for n, question in numbered)
-    reasons = [
+    return page(f"Key: {_title(quiz)}", answers(quiz.questions), reasons(quiz.questions))
+
+
+def blanks(questions: Sequence[Question]) -> list[str]:
+    """Return each question with a line for its answer."""
+    return [
+        html.question(question, number, inputs=False) + '<p class="blank">Answer:</p>'
+        for number, question in enumerate(questions, start=1)
+    ]
+
+
+def answers(questions: Sequence[Question]) -> str:
+    """Return all the answers as one paragraph."""
+    short = (f"<span><b>{n}.</b> {_answer(q)}</span>" for n, q in enumerate(questions, start=1))
+    return f'<p class="answers">{" ".join(short)}</p>'
+
+
+def reasons(questions: Sequence[Question]) -> list[str]:
+    """Return each question's prompt and solution."""
+    return [
         f"<p><b>Question {n}.</b></p>{markup.block(question.prompt)}"
         f'<div class="pk-verdict">{html.solution(question)}</div>'
-        for n, question in numbered
+        for n, question in enumerate(questions, start=1)
     ]
-    return _page(f"Key: {_title(quiz)}", f'<p class="answers">{short}</p>', reasons)
+
+
+def page(title: str, top: str, parts: list[str]) -> str:
+    """Return a page to print, on which no part is split over two sheets."""
+    body = "\n".join(f'<section class="pk-question">{part}</section>' for part in parts)
+    head = html.STYLE + site.style("paper.css") + site.formulas()
+    return site.page(title, f"<h1>{markup.plain(title)}</h1>{top}\n{body}", head)
 
 
 def _answer(question: Question) -> str:
@@ -67,9 +100,3 @@ def _answer(question: Question) -> str:
 
 def _title(quiz: Quiz) -> str:
     return f"{quiz.name} · {quiz.title}" if quiz.name.isdigit() else quiz.title
-
-
-def _page(title: str, top: str, parts: list[str]) -> str:
-    body = "\n".join(f'<section class="pk-question">{part}</section>' for part in parts)
-    head = html.STYLE + site.style("paper.css") + site.formulas()
-    return site.page(title, f"<h1>{markup.plain(title)}</h1>{top}\n{body}", head)

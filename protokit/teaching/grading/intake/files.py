@@ -20,6 +20,22 @@ from protokit.teaching.grading import limits
 CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
 
 
+@dataclass(frozen=True)
+class Wanted:
+    """The kind of file that students were asked for."""
+
+    name: str
+    endings: tuple[str, ...]
+    megabytes: int
+
+    def checked(self, file: "File") -> "File":
+        if not file.parts[-1].lower().endswith(self.endings):
+            file.refusal = file.refusal or f"is not {self.name}"
+        elif file.size > self.megabytes * limits.MB:
+            file.refusal = file.refusal or f"is larger than {self.megabytes} MB"
+        return file
+
+
 @dataclass
 class File:
     """One file that was handed in. A `refusal` says why it will not be read."""
@@ -32,12 +48,6 @@ class File:
 
     def __post_init__(self) -> None:
         self.parts = tuple(map(_printable, self.parts))
-        if self.refusal:
-            return
-        if not self.parts[-1].lower().endswith((".ipynb", ".ipynb.json", ".ipynb.txt")):
-            self.refusal = "is not a notebook (.ipynb)"
-        elif self.size > limits.NOTEBOOK_BYTES:
-            self.refusal = f"is larger than {limits.NOTEBOOK_BYTES // limits.MB} MB"
 
     def read(self) -> bytes:
         if self.refusal:
@@ -50,20 +60,22 @@ class File:
 
 
 @contextmanager
-def handed_in(path: Path) -> Iterator[list[File]]:
-    """List the files in a folder or zip, which can be read until the block ends."""
+def handed_in(path: Path, wanted: Wanted | None = None) -> Iterator[list[File]]:
+    """List the notebooks, or other files, in a folder or zip. They open until the block ends."""
+    endings = (".ipynb", ".ipynb.json", ".ipynb.txt")
+    wanted = wanted or Wanted("a notebook (.ipynb)", endings, limits.NOTEBOOK_BYTES // limits.MB)
     if path.is_dir():
-        yield _within_limits(path, _in_folder(path))
+        yield _within_limits(path, map(wanted.checked, _in_folder(path)))
         return
     try:
         archive = zipfile.ZipFile(path)
     except (zipfile.BadZipFile, UnicodeDecodeError, NotImplementedError):
         raise ValueError(
-            f"{path} is neither a folder nor a whole zip file. Put the notebooks in a folder, or "
+            f"{path} is neither a folder nor a whole zip file. Put the files in a folder, or "
             "download the zip again."
         ) from None
     with archive:
-        yield _within_limits(path, _in_zip(archive))
+        yield _within_limits(path, map(wanted.checked, _in_zip(archive)))
 
 
 def _in_folder(folder: Path) -> Iterator[File]:
@@ -115,7 +127,7 @@ def _within_limits(path: Path, found: Iterator[File]) -> list[File]:
     ):
         raise ValueError(
             f"{path} holds more than {limits.FILES:,} files or {limits.CLASS_BYTES // limits.MB:,} "
-            "MB of notebooks. If it is the right one, grade it in parts."
+            "MB. If it is the right one, take it in parts."
         )
     if not files:
         raise ValueError(f"{path} holds no submissions.")

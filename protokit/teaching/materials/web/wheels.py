@@ -18,6 +18,7 @@ PYODIDE = ["numpy", "scipy", "scikit-learn", "pandas", "matplotlib", "pillow", "
 PYODIDE += ["ipython", "traitlets", "threadpoolctl", "packaging"]
 #: These hold scripts for a page, or lock files between programs.
 NEEDLESS = ["jupyterlab-widgets", "widgetsnbextension", "filelock"]
+LEFT_OUT = {"teaching", "course_files", "cli", "exam.toml", "__pycache__"}
 LARGE = 100_000  # bytes, from which a data set is fetched only when it is used
 
 
@@ -63,7 +64,7 @@ def _course_files(folder: Path) -> Iterable[tuple[str, Path]]:
     """Yield what a learner needs of the package, and set the large data sets aside."""
     for path in PACKAGE.rglob("*"):
         parts = path.relative_to(PACKAGE).parts
-        if not path.is_file() or {"teaching", "course_files", "cli", "__pycache__"} & {*parts}:
+        if not path.is_file() or LEFT_OUT & {*parts}:
             continue
         if parts[0] == "datasets" and path.stat().st_size > LARGE:
             content = path.read_bytes()

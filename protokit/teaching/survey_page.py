@@ -1,0 +1,81 @@
+"""The instructor's page on what the class has done, and what it has not understood."""
+
+from pathlib import Path
+
+from protokit.core import markup, saved
+from protokit.core.catalog import CHAPTERS
+from protokit.progress.report import Standing
+from protokit.quizzes.model import Mistake
+from protokit.teaching import survey
+from protokit.teaching.grading.gradebook.spreadsheet import as_csv, as_text
+from protokit.teaching.materials import sheets, site
+from protokit.teaching.survey import Misconception, Student
+
+MOST = 12
+CAUTION = (
+    "Self-reported: students can edit these files, and can see every answer. Use this to plan a "
+    "lesson, not to give grades."
+)
+
+
+def export(download: Path, out: Path, only: list[str] | None = None) -> list[Student]:
+    """Write `index.html` and `completion.csv`, and return the students."""
+    students = survey.read(download)
+    standings = {
+        number: [Standing(number, s.records) if s.records else None for s in students]
+        for number in only or CHAPTERS
+    }
+    if not only:
+        standings = {n: own for n, own in standings.items() if any(s and s.started for s in own)}
+    columns = (f"{kind} {number}" for number in standings for kind in ("Quiz", "Practice"))
+    table = [["Student (self-reported)", *columns, "Notes"]]
+    lines = ""
+    for row, student in enumerate(students):
+        counts = [s.row()[1::2] if (s := own[row]) else ("", "") for own in standings.values()]
+        notes = " ".join(student.notes)
+        cells = [count.strip("-") for pair in counts for count in pair]
+        table.append([as_text(student.name), *cells, as_text(notes)])
+        shown = ("<br>".join(pair).replace(" of ", "/") for pair in counts)
+        lines += f"<tr><th>{markup.plain(student.name)}</th><td>{'</td><td>'.join(shown)}</td></tr>"
+    wrong = survey.misconceptions(students, list(standings))
+    remarks = (
+        f"<li>{markup.plain(f'{s.name}: {note}')}</li>" for s in students for note in s.notes
+    )
+    head = "".join(f"<th>{number}</th>" for number in standings)
+    completion = (
+        "<h2>Completion, self-reported</h2><p>Right at the latest attempt: quiz questions above, "
+        'practice tasks below. Also as <a href="completion.csv">a spreadsheet</a>.</p>'
+        f'<table class="tally"><tr><th>Student</th>{head}</tr>{lines}</table>'
+        f"<ul>{''.join(remarks)}</ul>"
+    )
+    readable = sum(student.records is not None for student in students)
+    top = (
+        f"<p>Files of {readable} of {len(students)} senders could be read. {CAUTION}</p>"
+        f"<h2>Commonest misconceptions</h2><p>The first {len(wrong[:MOST])} of {len(wrong)}. "
+        "A question that draws its numbers is shown with its first ones.</p>"
+    )
+    with site.staged(out, "progress") as folder:
+        site.copy_mathjax(folder / "static")
+        page = sheets.page("The class so far", top, [*map(_describe, wrong[:MOST]), completion])
+        saved.replace(folder / "index.html", page)
+        saved.replace(folder / "completion.csv", as_csv(table))
+    return students
+
+
+def _describe(m: Misconception) -> str:
+    if m.wrong is None:
+        answer = "another wrong answer"
+        why = (
+            "It is none that we foresaw, or it left out a right option. Ask how they went about it."
+        )
+    else:
+        said = f"{m.wrong.value:g}" if isinstance(m.wrong, Mistake) else markup.inline(m.wrong.text)
+        answer, why = f"“{said}”", m.wrong.why
+    lab = f", and the lab <code>{markup.plain(m.lab)}</code>" if m.lab else ""
+    return (
+        f"<p><b>{m.gave} of the {m.tried} who tried</b> {markup.plain(m.question.item)} gave "
+        f"{answer}. For {m.still} it is still their last answer.</p>"
+        f"{markup.block(m.question.prompt)}"
+        f'<div class="pk-verdict pk-wrong">{markup.block(why)}<p>Show again: '
+        f"“{markup.inline(m.section)}” in chapter {m.chapter}{lab}.</p></div>"
+    )
