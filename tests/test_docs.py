@@ -41,7 +41,7 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 
 def test_the_library_page_lists_what_exists():
-    rows = re.findall(r"^\| (?:\d\d|Beyond).*", read(ROOT / "docs/library.md"), flags=re.MULTILINE)
+    rows = re.findall(r"^\| \d\d.*", read(ROOT / "docs/library.md"), flags=re.MULTILINE)
     names = re.findall(r"`([\w.]+)`", "".join(rows))
     assert all(callable(reduce(getattr, name.split("."), pk)) for name in names)
     assert {name for name in pk.__all__ if hasattr(getattr(pk, name), "fit")} <= set(names)

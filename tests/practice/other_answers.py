@@ -11,6 +11,7 @@ from collections import Counter
 import numpy as np
 import scipy.linalg
 import scipy.ndimage
+import scipy.stats
 from scipy.spatial.distance import cdist
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneOut
@@ -247,3 +248,33 @@ def landmark_weights(kernel, X, y, P, penalty):
     root = np.linalg.inv(np.linalg.cholesky(kernel(P))).T
     model = Ridge(penalty).fit(kernel(X, P) @ root, y)
     return root @ model.coef_, model.intercept_
+
+
+def condition(Sigma, observed):
+    precision = np.linalg.inv(Sigma)
+    return -precision[0, 1] / precision[1, 1] * observed, 1 / precision[1, 1]
+
+
+def _joint_posterior(kernel, X, y, noise, queries):
+    gain = kernel(queries, X) @ np.linalg.inv(kernel(X) + noise * np.identity(len(y)))
+    return gain @ y, kernel(queries) - gain @ kernel(X, queries)
+
+
+def posterior(kernel, X, y, noise, queries):
+    mean, covariance = _joint_posterior(kernel, X, y, noise, queries)
+    return list(mean), [math.sqrt(covariance[j, j]) for j in range(len(mean))]
+
+
+def log_likelihood(kernel, X, y, noise):
+    return scipy.stats.multivariate_normal.logpdf(y, cov=kernel(X) + np.diag([noise] * len(y)))
+
+
+def conformal_interval(residuals, predictions, coverage):
+    sizes = [abs(r) for r in residuals]
+    q = min(e for e in sizes if sum(other <= e for other in sizes) >= coverage * (len(sizes) + 1))
+    return [f - q for f in predictions], [f + q for f in predictions]
+
+
+def posterior_of_average(kernel, X, y, noise, queries):
+    mean, covariance = _joint_posterior(kernel, X, y, noise, queries)
+    return statistics.fmean(mean), math.sqrt(covariance.sum()) / len(mean)

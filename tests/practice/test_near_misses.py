@@ -29,6 +29,7 @@ HARMLESS = {
     "spectrum_kernel": (6, "short pieces of one string match nothing in the other"),
     "mended_pipeline": (4, "moving all the rows alike changes no distance"),
     "nystrom_features": (5, "the exact cutoff is free"),
+    "conformal_interval": (1, "`int` and `round` agree on a whole number"),
 }
 
 

@@ -80,6 +80,16 @@ KEYS = {
     "10/nystrom-value": nystrom,
     "11/one-formula": lambda n: RBF(1)([[1, 1]], [[0, 0], [1 + n.u, 1]]) @ [n.alpha, -1] + n.b,
     "11/attention": lambda n: np.average([n.a, n.b], weights=[n.k, 1]),
+    "12/variance": lambda n: np.square(
+        pk.GaussianProcess(RBF(1), n.noise)
+        .fit([[0]], [1])
+        .predict([[np.sqrt(-2 * np.log(n.k))]], return_std=True)[1]
+    ),
+    "12/rank": lambda n: (
+        pk.Conformal(pk.KNNRegressor(1).fit([[0]], [0]), n.c)
+        .calibrate(np.zeros((n.n, 1)), np.arange(1, n.n + 1))
+        .threshold_
+    ),
 }
 
 
