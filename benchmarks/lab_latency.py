@@ -52,31 +52,42 @@ def first_slider(name):
     return next((key for key, c in controls if hasattr(c, "max") and not c.disabled), None)
 
 
-def measure(session, folder, name, control):
-    """Return the median milliseconds of the lab and of its peer."""
-    sources = [f"from protokit import labs\nlabs.{name}()", PEER.format(name=name, control=control)]
+def open_cells(session, folder, name, sources):
+    """Return a page on which these cells have run."""
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(s) for s in sources])
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
     nbformat.write(notebook, folder / f"{name}.ipynb")
     page = session.open(f"{name}.ipynb", height=1800)
     run_all(page)
-    page.wait_for_selector(".peer img")
-    times = {".pk-lab": [], ".peer": []}
+    return page
+
+
+def time_moves(boxes):
+    """Move each box's first slider in turn, and return the median milliseconds of each."""
+    times = [[] for _ in boxes]
     for move in range(MOVES + 2):
-        for selector, samples in times.items():
-            box = page.locator(selector)
+        for box, samples in zip(boxes, times, strict=True):
             handle = box.locator(".noUi-target:not([disabled]) .noUi-handle").first
             at_top = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
             handle.focus()
             box.evaluate(STOPWATCH)
             # Near the top of its range a setting may no longer change the picture.
             step = "ArrowLeft" if move % 2 and move > 1 else "ArrowRight"
-            page.keyboard.press("Home" if at_top else step)
-            samples.append(page.wait_for_function("window.elapsed").json_value())
-            page.wait_for_timeout(150)
+            box.page.keyboard.press("Home" if at_top else step)
+            samples.append(box.page.wait_for_function("window.elapsed").json_value())
+            box.page.wait_for_timeout(150)
+    return [median(samples[2:]) for samples in times]
+
+
+def measure(session, folder, name, control):
+    """Return the median milliseconds of the lab and of its peer."""
+    sources = [f"from protokit import labs\nlabs.{name}()", PEER.format(name=name, control=control)]
+    page = open_cells(session, folder, name, sources)
+    page.wait_for_selector(".peer img")
+    times = time_moves([page.locator(".pk-lab"), page.locator(".peer")])
     page.evaluate("window.jupyterapp.serviceManager.sessions.shutdownAll()")
     page.close()
-    return [median(samples[2:]) for samples in times.values()]
+    return times
 
 
 def main():

@@ -23,15 +23,15 @@ function render({ model, el }) {
     const question = el.closest(".pk-question");
     if (!question?.querySelector("input")) return;
     clearInterval(timer);
+    const given = () => model.get("given") ?? null; // Pyodide sends None as undefined.
     const compare = () => {
-      const given = model.get("given");
-      const changed = given !== null && String(given) !== String(read(question));
+      const changed = given() !== null && String(given()) !== String(read(question));
       question.classList.toggle("pk-changed", changed);
       const field = question.querySelector("[type=text]");
       if (field) field.readOnly = model.get("renewing");
     };
     const check = () => post({ answer: read(question) });
-    if (model.get("given") !== null) write(question, model.get("given"));
+    if (given() !== null) write(question, given());
     compare();
     model.on("change:given change:renewing", compare);
     question.addEventListener("input", compare);

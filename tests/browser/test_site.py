@@ -218,7 +218,7 @@ def test_from_a_still_picture_to_a_lab_a_quiz_a_task_and_the_next_day(visit, ser
     stated = json.loads(page.request.get(f"{server.address}python/course.json").text())["megabytes"]
     assert sum(dict(server.sent).values()) / 1e6 == pytest.approx(stated, rel=0.1)
     assert not any("flights" in path for path, _ in server.sent)
-    stage.drag_to(stage, source_position={"x": 150, "y": 60}, target_position={"x": 800, "y": 5})
+    stage.drag_to(stage, source_position={"x": 150, "y": 60}, target_position={"x": 750, "y": 5})
     expect(page.locator(".pk-readout")).to_contain_text("Query (4.6", timeout=LONG)
 
     edit(page, "quiz", 'quiz("01")')

@@ -35,13 +35,13 @@ def serve(site):
 class Visitor:
     """One browser profile. `faults` holds errors, and any request that left the site."""
 
-    def __init__(self, browser, address, **options):
+    def __init__(self, browser, address, guarded=True, **options):
         self.address, self.faults = address, []
         self.context = browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options)
         self.context.set_default_timeout(60_000)
-        self.context.route(
-            lambda url: not url.startswith((address, "blob:", "data:")), self._refuse
-        )
+        if guarded:  # which also turns off the browser's cache
+            own = (address, "blob:", "data:")
+            self.context.route(lambda url: not url.startswith(own), self._refuse)
         self.context.on("weberror", lambda error: self.faults.append(str(error.error)))
 
     def _refuse(self, route):
