@@ -15,6 +15,7 @@ from .core.explanation import Explanation as Explanation
 from .distances import Mahalanobis as Mahalanobis
 from .distances import ShiftAware as ShiftAware
 from .distances import pairwise_distances as pairwise_distances
+from .embedding import embed as embed
 from .features.fourier import FourierFeatures as FourierFeatures
 from .features.nystrom import Nystrom as Nystrom
 from .features.polynomial import PolynomialFeatures as PolynomialFeatures
@@ -39,6 +40,7 @@ from .models.smoother import KernelSmoother as KernelSmoother
 from .models.svm import SVM as SVM
 from .progress.report import show_progress as show_progress
 from .search import nearest as nearest
+from .search.ivf import IVFIndex as IVFIndex
 from .selection.neighbors import choose_k as choose_k
 from .selection.ridge import choose_ridge as choose_ridge
 from .ui.poll import poll as poll

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 from sklearn.kernel_approximation import Nystroem
@@ -7,7 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from protokit import datasets
+from protokit import datasets, nearest
 
 GENERATORS = [*datasets.SHAPES.values(), datasets.wave, datasets.motif_sequences]
 
@@ -55,6 +58,10 @@ def test_letter_counts_do_not_give_the_motif_away():
         (datasets.digits, (1797, 64)),
         (datasets.co2, (521, 1)),
         (datasets.flights, (159_882, 5)),
+        (datasets.nouns, (4228, 384)),
+        (datasets.definitions, (4228, 384)),
+        (datasets.clothes, (3000, 384)),
+        (datasets.embedded_digits, (500, 384)),
     ],
 )
 def test_real_data_is_complete(load, shape):
@@ -83,3 +90,30 @@ def test_flights_are_in_time_order_and_reward_a_kernel():
         return np.sqrt(np.mean((model.predict(X[test]) - y[test]) ** 2))
 
     assert error(Nystroem(gamma=0.02, random_state=0), Ridge(1e-3)) < 0.9 * error(Ridge())
+
+
+def test_the_embeddings_are_small_and_carry_their_licenses():
+    assert sum(path.stat().st_size for path in datasets.bundled.FILES.glob("*.npz")) < 6_000_000
+    notices = (datasets.bundled.FILES / "LICENSES.txt").read_text(encoding="utf-8")
+    assert "Copyright 2006 by Princeton University" in notices and "2017 Zalando SE" in notices
+
+
+def test_the_nouns_suit_a_classroom():
+    words, meanings = datasets.nouns(), datasets.definitions()
+    assert np.array_equal(words.y, meanings.y) and len(set(words.items)) == len(words.y)
+    left_out = (Path(__file__).parents[1] / "scripts/left_out.txt").read_text().splitlines()
+    # Each of these has a harmless first sense, and another that WordNet marks.
+    assert not {*left_out, "spade", "cock", "dike"} & set(words.items)
+    assert not re.search(r"derogatory|offensive term|\bslur|sexual", " ".join(meanings.items))
+
+
+def test_only_the_lessons_phrases_are_bundled():
+    with pytest.raises(ValueError, match=r"'a walrus' is not one\. pk\.embed"):
+        datasets.phrases(["he", "a walrus"])
+
+
+def test_every_seed_draws_from_the_same_clusters():
+    X, again, other = (datasets.clustered_vectors(3000, seed) for seed in (0, 0, 1))
+    assert X.dtype == np.float32 and np.array_equal(X, again)
+    within, between = nearest(X, X, 2)[0][:, 1].mean(), nearest(X, other)[0].mean()
+    assert between == pytest.approx(within, rel=0.02)

@@ -10,7 +10,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from protokit.core.validation import Floats, Ints, check_count, check_positive
+from protokit.core.blocks import blocks
+from protokit.core.validation import Floats, Ints, Singles, check_count, check_positive
 
 #: The motif planted in class 0 and in class 1: the same letters in another order.
 MOTIFS = ("GATTACAG", "ACTGGTAA")
@@ -147,6 +148,29 @@ def motif_sequences(
         place = slice(start, start + width)
         row[place] = np.where(rng.random(width) < noise, row[place], list(MOTIFS[label]))
     return np.array(["".join(row) for row in letters]), y
+
+
+def clustered_vectors(n: int = 10_000, seed: int = 0) -> Singles:
+    """A stand-in for many embeddings: `n` rows of 128 float32 numbers, with no classes.
+
+    They form 1,000 overlapping clusters of unequal sizes, and vary in some directions far more than
+    in others. Every `seed` draws from the same clusters, so a second one gives queries.
+
+    Examples
+    --------
+    >>> clustered_vectors(n=5).shape
+    (5, 128)
+    """
+    rng, _ = _start(n, 0, seed)
+    world = np.random.default_rng([0, 128])
+    centers, shares = world.normal(size=(1000, 128)), world.dirichlet(np.full(1000, 4))
+    spreads = 1 / np.sqrt(1 + (np.arange(128) / 8) ** 2)
+    directions = spreads[:, None] * np.linalg.qr(world.normal(size=(128, 128)))[0]
+    X = np.empty((n, 128), dtype=np.float32)
+    for rows in blocks(n, 10_000):
+        own = centers[rng.choice(1000, rows.stop - rows.start, p=shares)]
+        X[rows] = (own + rng.normal(size=own.shape)) @ directions
+    return X
 
 
 def _start(n: int, noise: float, seed: int) -> tuple[np.random.Generator, Ints]:

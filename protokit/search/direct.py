@@ -46,7 +46,7 @@ def measure_pairs(X: Floats, queries: Floats, i: Ints, q: Ints, metric: Minkowsk
     distances = np.empty(len(i))
     origin = np.zeros((1, X.shape[1]))
     for pairs in blocks(len(i), 2**16 // X.shape[1]):  # small enough to stay in the cache
-        differences = X.take(i[pairs], axis=0)
+        differences = X[i[pairs]].astype(np.float64, copy=False)
         with np.errstate(over="ignore"):  # `nearest` reports an infinite distance
             differences -= queries.take(q[pairs], axis=0)
         distances[pairs] = metric.from_differences(origin, differences)[0]

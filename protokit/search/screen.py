@@ -8,15 +8,12 @@ a ceiling. A row whose floor lies above the ceilings of k other rows cannot be a
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from protokit.core.blocks import BLOCK, blocks, in_threads
-from protokit.core.validation import Floats, Ints
+from protokit.core.validation import Floats, Ints, Singles
 from protokit.distances.euclidean import central_point
 from protokit.distances.metrics import Minkowski
 from protokit.search.direct import Neighbors, measure_pairs, no_neighbors, smallest
-
-Singles = NDArray[np.float32]
 
 TILE_ROWS = 4096
 TILE_QUERIES = 512

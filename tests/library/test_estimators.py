@@ -67,7 +67,10 @@ def test_pairs_pass_scikit_learns_checks():
 
 def test_every_public_estimator_is_listed_here():
     classes = [getattr(pk, name) for name in pk.__all__ if name[0].isupper()]
-    assert {c for c in classes if issubclass(c, BaseEstimator)} == set(map(type, MODELS))
+    assert {c for c in classes if issubclass(c, BaseEstimator)} == {
+        *map(type, MODELS),
+        pk.IVFIndex,  # predicts nothing; see test_ivf.py
+    }
 
 
 @each(MODELS)
