@@ -17,6 +17,7 @@ from .distances import ShiftAware as ShiftAware
 from .distances import pairwise_distances as pairwise_distances
 from .embedding import embed as embed
 from .features.fourier import FourierFeatures as FourierFeatures
+from .features.nca import NCA as NCA
 from .features.nystrom import Nystrom as Nystrom
 from .features.polynomial import PolynomialFeatures as PolynomialFeatures
 from .features.rbf import RBFFeatures as RBFFeatures

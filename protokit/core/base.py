@@ -79,26 +79,7 @@ class Classifier(ClassifierMixin, Estimator):
 
     def _check_training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[NDArray[Any], Ints]:
         points = self._check_inputs(X, fitting=True)
-        targets = _one_target_per_row(y, len(points))
-        if targets.dtype == object:  # numbers and booleans that are only stored as objects
-            targets = pd.Series(targets, dtype=object).infer_objects().to_numpy()
-        if targets.dtype.kind == "f":
-            as_numbers(targets, "y")
-        if (gaps := np.flatnonzero(pd.isna(targets))).size:
-            raise ValueError(f"y has a missing label (NaN) in row {gaps[0]}. Drop such rows.")
-        if targets.dtype == object and (
-            kinds := {type(t) for t in targets if not isinstance(t, str)}
-        ):
-            raise ValueError(
-                "y mixes text and numbers, or holds labels that are neither "
-                f"({min(kind.__name__ for kind in kinds)}). Make them all text with y.astype(str)."
-            )
-        if type_of_target(targets, raise_unknown=True) == "continuous":
-            raise ValueError(
-                "y is continuous, but a classifier needs class labels. Use a regressor, or name "
-                "the classes with whole numbers or text."
-            )
-        self.classes_, labels = np.unique(targets, return_inverse=True)
+        self.classes_, labels = as_labels(y, len(points))
         return points, labels
 
 
@@ -145,6 +126,28 @@ def _unfitted_on_failure(fit: Callable[..., Any]) -> Callable[..., Any]:
             raise
 
     return guarded
+
+
+def as_labels(y: ArrayLike, N: int) -> tuple[NDArray[Any], Ints]:
+    """Return the classes in order, and the position among them of each of the N labels."""
+    targets = _one_target_per_row(y, N)
+    if targets.dtype == object:  # numbers and booleans that are only stored as objects
+        targets = pd.Series(targets, dtype=object).infer_objects().to_numpy()
+    if targets.dtype.kind == "f":
+        as_numbers(targets, "y")
+    if (gaps := np.flatnonzero(pd.isna(targets))).size:
+        raise ValueError(f"y has a missing label (NaN) in row {gaps[0]}. Drop such rows.")
+    if targets.dtype == object and (kinds := {type(t) for t in targets if not isinstance(t, str)}):
+        raise ValueError(
+            "y mixes text and numbers, or holds labels that are neither "
+            f"({min(kind.__name__ for kind in kinds)}). Make them all text with y.astype(str)."
+        )
+    if type_of_target(targets, raise_unknown=True) == "continuous":
+        raise ValueError(
+            "y is continuous, but a classifier needs class labels. Use a regressor, or name "
+            "the classes with whole numbers or text."
+        )
+    return np.unique(targets, return_inverse=True)
 
 
 def _one_target_per_row(y: ArrayLike | None, N: int) -> NDArray[Any]:

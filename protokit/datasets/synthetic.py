@@ -96,6 +96,20 @@ SHAPES: dict[str, Callable[..., tuple[Floats, Ints]]] = {
 }
 
 
+def stripes(n: int = 200, noise: float = 0.06, seed: int = 0) -> tuple[Floats, Ints]:
+    """Four long, thin stripes that rise at 45°. The two classes take turns, half a unit apart.
+
+    Examples
+    --------
+    >>> X, y = stripes(n=30)
+    >>> X.shape, y.shape
+    ((30, 2), (30,))
+    """
+    rng, order = _start(n, noise, seed)
+    along, across = rng.uniform(-3, 3, n), rng.normal(order % 4 / 2 - 0.75, noise)
+    return np.column_stack([along - across, along + across]) / np.sqrt(2), order % 2
+
+
 def wave(n: int = 200, noise: float = 0.3, seed: int = 0) -> tuple[Floats, Floats]:
     """A regression problem: x uniform in [-3, 3], and y = wave_curve(x) + Gaussian noise.
 

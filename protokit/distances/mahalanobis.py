@@ -17,7 +17,8 @@ class Mahalanobis(Minkowski):
     Parameters
     ----------
     covariance : array of shape (D, D)
-        Σ, symmetric and positive definite. `Mahalanobis.from_data` estimates it.
+        Σ, symmetric and positive definite. `Mahalanobis.from_data` estimates it. For a learned
+        linear map, such as NCA's, call `Mahalanobis.from_map`.
 
     Examples
     --------
@@ -72,10 +73,33 @@ class Mahalanobis(Minkowski):
         shrunk = (1 - shrinkage) * covariance + shrinkage * sphere
         return cls(shrunk if names is None else pd.DataFrame(shrunk, columns=names))
 
-    def check(self, X: Floats, name: str) -> None:
-        if X.shape[1] != len(self.covariance):
+    @classmethod
+    def from_map(cls, A: ArrayLike) -> Self:
+        """Return the distance ‖Ax − Az‖, in which AᵀA takes the place of Σ⁻¹.
+
+        A has shape (M, D), as `NCA.components_` has. With M < D it ignores some directions, so
+        that no Σ exists, and the result has no `covariance`.
+
+        Examples
+        --------
+        >>> Mahalanobis.from_map([[2, 0]])([0, 0], [3, 100])
+        6.0
+        """
+        matrix = as_numbers(A, "A")
+        if matrix.ndim != 2 or not matrix.size:
             raise ValueError(
-                f"The covariance is for {len(self.covariance)} features but {name} has "
+                f"A must be a matrix with a column for each feature, but its shape is "
+                f"{matrix.shape}. Give a fitted NCA's components_, or [a] for one direction a."
+            )
+        metric = cls.__new__(cls)
+        Minkowski.__init__(metric, p=2)
+        metric.columns, metric._whitener = column_names(A), matrix.T.copy()
+        return metric
+
+    def check(self, X: Floats, name: str) -> None:
+        if X.shape[1] != len(self._whitener):
+            raise ValueError(
+                f"The {self._source} is for {len(self._whitener)} features but {name} has "
                 f"{X.shape[1]}. Estimate it from the same columns."
             )
 
@@ -91,8 +115,12 @@ class Mahalanobis(Minkowski):
     def from_squared(self, squared: Floats) -> Floats:
         return drop_rounding_noise(np.sqrt(squared))
 
+    @property
+    def _source(self) -> str:
+        return "covariance" if hasattr(self, "covariance") else "map"
+
     def __repr__(self) -> str:
-        return "Mahalanobis(<{} × {} covariance>)".format(*self.covariance.shape)
+        return "Mahalanobis(<{} × {} {}>)".format(*self._whitener.T.shape, self._source)
 
 
 def _whitener(covariance: Floats) -> Floats:

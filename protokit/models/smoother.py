@@ -4,7 +4,6 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import softmax
 
 from protokit.core.base import Regressor
 from protokit.core.blocks import BLOCK, blocks, with_bar
@@ -12,6 +11,7 @@ from protokit.core.explanation import Explanation
 from protokit.core.validation import Floats
 from protokit.kernels.base import Examples, KernelLike
 from protokit.kernels.estimator import KernelEstimator
+from protokit.kernels.memory import check_memory
 
 
 class KernelSmoother(Regressor, KernelEstimator):
@@ -44,6 +44,16 @@ class KernelSmoother(Regressor, KernelEstimator):
         parts = with_bar(blocks(len(X), BLOCK // len(self.X_)), "predicting")
         return np.concatenate([self._shares(X[rows]) @ self.y_ for rows in parts])
 
+    def weights(self, X: ArrayLike) -> Floats:
+        """Return sᵢ = K(x⁽ⁱ⁾, x) / Σ_j K(x⁽ʲ⁾, x), a row for each query that adds up to 1.
+
+        The prediction is `weights(X) @ y`. In attention these are the attention weights.
+        """
+        X = self._check_queries(X)
+        check_memory(len(X), len(self.X_))
+        K = self._similarities(X)
+        return K / K.sum(axis=1, keepdims=True)
+
     def explain(self, x: ArrayLike) -> Explanation:
         """Return every stored example with its share of the average, the largest first."""
         query = self._check_one_query(x)
@@ -62,7 +72,11 @@ class KernelSmoother(Regressor, KernelEstimator):
         )
 
     def _shares(self, X: Examples) -> Floats:
-        # K / ΣK, by way of logarithms: far from the data every K underflows, and 0/0 would be left.
+        K = self._similarities(X)
+        return K / K.sum(axis=1, keepdims=True)
+
+    def _similarities(self, X: Examples) -> Floats:
+        # Each row of K over its largest entry: far from the data, K itself would underflow to 0.
         log_K = self.kernel_.log_matrix(X, self.X_)
         if np.isnan(log_K).any():
             raise ValueError("An average needs a kernel that is never negative. Try RBF(sigma).")
@@ -71,4 +85,4 @@ class KernelSmoother(Regressor, KernelEstimator):
                 f"The query {X[alone[0]]} has similarity 0 to every stored example, so there is "
                 "nothing to average. Use a wider kernel."
             )
-        return softmax(log_K, axis=1)
+        return np.exp(log_K - log_K.max(axis=1, keepdims=True))

@@ -42,6 +42,7 @@ MODELS = [
     pk.Nystrom(RBF()),
     pk.FourierFeatures(),
     pk.NystromRidge(RBF(3.0)),
+    pk.NCA(),
     pk.GaussianProcess(RBF()),
     pk.Conformal(pk.KernelRidge(RBF(3.0))),
     pk.Conformal(pk.LinearClassifier()),

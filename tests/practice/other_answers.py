@@ -11,6 +11,7 @@ from collections import Counter
 import numpy as np
 import scipy.linalg
 import scipy.ndimage
+import scipy.special
 import scipy.stats
 from scipy.spatial.distance import cdist
 from sklearn.linear_model import Ridge
@@ -278,3 +279,36 @@ def conformal_interval(residuals, predictions, coverage):
 def posterior_of_average(kernel, X, y, noise, queries):
     mean, covariance = _joint_posterior(kernel, X, y, noise, queries)
     return statistics.fmean(mean), math.sqrt(covariance.sum()) / len(mean)
+
+
+def attention(queries, keys, values, tau):
+    return [np.average(values, 0, scipy.special.softmax(keys @ q / tau)) for q in queries]
+
+
+def _chances(A, X, y):
+    for i, x in enumerate(X):
+        near = {j: np.exp(-sum((A @ (x - z)) ** 2)) for j, z in enumerate(X) if j != i}
+        yield sum(e for j, e in near.items() if y[j] == y[i]) / sum(near.values())
+
+
+def _by_nudging(f, A):
+    """An imaginary nudge measures a slope without subtracting two close numbers."""
+    nudges = 1e-20j * np.eye(A.size).reshape(-1, *A.shape)
+    return np.reshape([f(A + nudge).imag * 1e20 for nudge in nudges], A.shape)
+
+
+def soft_accuracy(A, X, y):
+    return sum(_chances(A, X, y)) / len(y)
+
+
+def soft_gradient(A, X, y):
+    return _by_nudging(lambda B: soft_accuracy(B, X, y), A)
+
+
+def contrastive_gradient(A, X, y):
+    return _by_nudging(lambda B: -np.log(list(_chances(B, X, y))).mean(), A)
+
+
+def linear_attention(query_features, key_features, values):
+    outputs = [np.average(values, 0, key_features @ q) for q in query_features]
+    return sum(map(np.outer, key_features, values)), sum(key_features), outputs

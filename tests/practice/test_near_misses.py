@@ -30,6 +30,9 @@ HARMLESS = {
     "mended_pipeline": (4, "moving all the rows alike changes no distance"),
     "nystrom_features": (5, "the exact cutoff is free"),
     "conformal_interval": (1, "`int` and `round` agree on a whole number"),
+    "soft_accuracy": (2, "x − z or z − x; the transpose of the shares has the same total"),
+    "soft_gradient": (1, "u uᵀ is the same for −u"),
+    "contrastive_gradient": (3, "the same, and so W may be transposed"),
 }
 
 

@@ -141,12 +141,14 @@ def test_the_chapter_links_here(number):
         ("03", "lvq_steps", "update", "lvq_step", lambda P, *_: P + 1),
         ("04", "landmarks", "features", "rbf_features", lambda X, P, sigma: X),
         ("12", "observations", "posterior", "posterior", lambda *case: [case[-1][:, 0] ** 2] * 2),
+        ("15", "turning_metric", "gradient", "soft_gradient", lambda A, X, y: 0 * A),
+        ("15", "attention", "attend", "attention", lambda Q, K, V, tau: V[:1]),
         ("08", "margin", "solver", "solver", lambda G, y, C: 0.001 * y),
     ],
 )
 def test_the_learners_function_is_in_charge_of_the_lab(number, lab, hook, right, wrong, run):
     names, _ = run(number, lambda task: view.listing(task.solution))
-    settings = {"steps": 100} if lab == "lvq_steps" else {}
+    settings = {"steps": 100} if lab in ("lvq_steps", "turning_metric") else {}
     usual, mine, spoiled = (
         getattr(labs, lab)(**{hook: f}, **settings).readout for f in (None, names[right], wrong)
     )

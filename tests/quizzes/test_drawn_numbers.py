@@ -90,6 +90,11 @@ KEYS = {
         .calibrate(np.zeros((n.n, 1)), np.arange(1, n.n + 1))
         .threshold_
     ),
+    "15/share": lambda n: (
+        pk.KernelSmoother(RBF(0.5**0.5 / np.array([1, n.a])))
+        .fit([[0, n.v], [1, 0]], [1, 0])
+        .predict([[0, 0]])
+    ),
 }
 
 
