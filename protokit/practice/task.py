@@ -76,7 +76,7 @@ class Task:
     @cached_property
     def _solved(self) -> dict[int, tuple[Case, Any]]:
         rng = np.random.default_rng(0)
-        cases = {repr(case): case for _ in range(ROUNDS) for case in self.cases(rng)}
+        cases = {repr(case): _native(case) for _ in range(ROUNDS) for case in self.cases(rng)}
         return {id(case): (case, self(*case)) for case in cases.values()}
 
 
@@ -89,6 +89,14 @@ def when(note: str, *arguments: Any) -> Case:
     case = _Special(arguments)
     case.note = note
     return case
+
+
+def _native(case: Case) -> Case:
+    """In a browser Python has 32-bit integers, and `np.bincount` refuses wider ones."""
+    parts = [
+        a.astype(np.intp, copy=False) if getattr(a, "dtype", "") == "int64" else a for a in case
+    ]
+    return when(case.note, *parts) if isinstance(case, _Special) else tuple(parts)
 
 
 def task(**details: Any) -> Callable[[Function], Task]:

@@ -34,6 +34,7 @@ NOTEBOOKS = [
     if (SOURCE / part / f"{chapter.notebook}.ipynb").exists()
 ]
 PHONE = {"viewport": {"width": 360, "height": 700}}
+VERDICTS = re.compile(r"\b(?:True|False|real gap|tie|worse)\b")
 LONG = 180_000  # milliseconds
 
 
@@ -287,7 +288,7 @@ def running(browser, server):
 
 @needs_pyodide
 @pytest.mark.parametrize("path", NOTEBOOKS)
-def test_a_notebook_runs_under_pyodide(path, running, site):
+def test_a_notebook_runs_under_pyodide_to_the_books_verdicts(path, running, site, visit):
     from protokit.practice.tasks import TASKS
     from protokit.practice.view import listing
 
@@ -302,6 +303,17 @@ def test_a_notebook_runs_under_pyodide(path, running, site):
     assert run_through(running) == []
     outputs = running.evaluate(f"JSON.stringify({NOTEBOOK}.model.toJSON())")
     assert not re.search(r"Still to solve: |\w+: not yet\.", outputs)
+    if path.startswith("notebooks/"):
+        book = visit().go(path.replace(".ipynb", ".html"))
+        printed = book.locator(".cell_output :is(.stream, .dataframe)").all_text_contents()
+        found = []
+        for output in (o for cell in json.loads(outputs)["cells"] for o in cell.get("outputs", [])):
+            html = "".join(output.get("data", {}).get("text/html", ""))
+            found += [
+                "".join(output.get("text", "")),
+                *re.findall(r"(?s)dataframe\".*?</table", html),
+            ]
+        assert VERDICTS.findall(" ".join(found)) == VERDICTS.findall(" ".join(printed))
     if "capstone" in path:
         upload = SOURCE / "protokit/datasets/files/co2.csv"
         edit(running, "lab-table", "labs.compare_table()")
