@@ -44,6 +44,10 @@ condition.mistake(
     "That is the standard deviation. This task asks for the variance, its square.",
     lambda *case: (condition(*case)[0], np.sqrt(condition(*case)[1])),
 )
+condition.mistake(
+    "You took the second value's variance to be 1. Start from `Sigma[1, 1]`.",
+    lambda S, observed: condition(np.array([S[0], [S[1, 0], 1]]), observed),
+)
 
 
 def _observations(rng: Generator) -> Iterator[Case]:
@@ -98,6 +102,12 @@ posterior.mistake(
     "`noise` is already a variance. Do not square it.",
     lambda kernel, X, y, noise, queries: posterior(kernel, X, y, noise**2, queries),
 )
+posterior.mistake(
+    "The noise was added to every entry of G. It belongs on the diagonal: use `np.eye`.",
+    lambda kernel, X, y, noise, queries: posterior(
+        lambda A, B: kernel(A, B) + noise * (A is B is X), X, y, 0, queries
+    ),
+)
 
 
 def _targets(rng: Generator) -> Iterator[Case]:
@@ -139,6 +149,33 @@ log_likelihood.mistake(
 log_likelihood.mistake(
     "The constant −(N/2) log 2π is missing.",
     lambda *case: log_likelihood(*case) + len(case[1]) / 2 * np.log(2 * np.pi),
+)
+
+
+def _with_fit(fit: Function) -> Function:
+    """Return `log_likelihood` with fit(L, y) in the place of yᵀΣ⁻¹y."""
+
+    def attempt(kernel: Function, X: Floats, y: Floats, noise: float) -> float:
+        L = np.linalg.cholesky(kernel(X, X) + noise * np.eye(len(X)))
+        return log_likelihood(kernel, X, 0 * y, noise) - fit(L, y) / 2
+
+    return attempt
+
+
+log_likelihood.mistake(
+    "You computed yᵀL⁻¹y. Σ has two factors, so take z = L⁻¹y and then zᵀz.",
+    _with_fit(lambda L, y: y @ np.linalg.solve(L, y)),
+)
+log_likelihood.mistake(
+    "You solved with Lᵀ. Use the lower factor, which NumPy returns; SciPy needs `lower=True`.",
+    _with_fit(lambda L, y: np.sum(np.linalg.solve(L.T, y) ** 2)),
+)
+log_likelihood.mistake(
+    "You used the diagonal of Σ. The determinant comes from the diagonal of L.",
+    lambda kernel, X, y, noise: (
+        log_likelihood(kernel, X, y, noise)
+        + (_log_det(kernel, X, y, noise) - np.log(np.diag(kernel(X, X)) + noise).sum()) / 2
+    ),
 )
 
 
@@ -185,6 +222,10 @@ for diagnosis, threshold in {
         diagnosis,
         lambda r, f, c, q=threshold: tuple(f + s * q(np.sort(np.abs(r)), c) for s in (-1, 1)),
     )
+conformal_interval.mistake(
+    "You sorted the residuals with their signs. Take `np.abs` first, and then sort.",
+    lambda r, f, c: conformal_interval(np.sort(r)[[int(np.ceil((len(r) + 1) * c)) - 1]], f, 0.5),
+)
 
 
 @task(
@@ -224,4 +265,8 @@ for diagnosis, combine in {
 posterior_of_average.mistake(
     "That is the variance. Take its square root.",
     lambda *case: (posterior_of_average(*case)[0], posterior_of_average(*case)[1] ** 2),
+)
+posterior_of_average.mistake(
+    "That is f at the average of the queries. Average the kernel values, and not the inputs.",
+    lambda *case: posterior_of_average(*case[:4], case[4].mean(axis=0, keepdims=True)),
 )

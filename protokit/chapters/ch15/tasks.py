@@ -52,6 +52,31 @@ attention.mistake(
     "You divided by τ after the exponential, where it cancels, or not at all. Divide the scores.",
     lambda Q, K, V, tau: attention(Q, K, V, 1),
 )
+attention.mistake(
+    "Your weights add up to 1 over the whole table. Each row must: use `axis=1`.",
+    lambda Q, K, V, tau: _softmax(Q @ K.T / tau, None) @ V,
+)
+attention.mistake(
+    "You also divided the scores by √M. Transformers do, but here τ is the whole divisor.",
+    lambda Q, K, V, tau: attention(Q, K, V, tau * np.sqrt(K.shape[1])),
+)
+
+
+def _row_sums(Q: Floats, K: Floats, V: Floats, tau: float, shift: bool, keep: bool) -> Floats:
+    scores = Q @ K.T / tau
+    E = np.exp(scores - shift * scores.max(axis=1, keepdims=True))
+    return E / E.sum(axis=1, keepdims=keep) @ V
+
+
+attention.mistake(
+    "The formula is right, but `np.exp` overflows. Subtract each row's largest score first.",
+    lambda Q, K, V, tau: _row_sums(Q, K, V, tau, shift=False, keep=True),
+)
+for shift in (False, True):
+    attention.mistake(
+        "The row sums divide the columns. Keep them as a column, with `keepdims=True`.",
+        lambda Q, K, V, tau, s=shift: _row_sums(Q, K, V, tau, s, keep=False),
+    )
 
 
 def _maps(rng: Generator) -> Iterator[Case]:
@@ -100,6 +125,10 @@ soft_accuracy.mistake(
 soft_accuracy.mistake(
     "That is the sum over the examples. Divide by N.",
     lambda A, X, y: len(X) * soft_accuracy(A, X, y),
+)
+soft_accuracy.mistake(
+    "A plays no part in your answer. Measure the distances between the rows of `X @ A.T`.",
+    lambda A, X, y: soft_accuracy(np.eye(X.shape[1]), X, y),
 )
 soft_accuracy.mistake(
     "You halved the squared distances, as in the Gaussian kernel. Here A alone sets the scale.",
