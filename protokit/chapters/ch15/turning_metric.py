@@ -18,7 +18,7 @@ from protokit.models.knn import KNNClassifier
 DATA = {"stripes": datasets.stripes, "rings": datasets.rings}
 MOST = 100
 RATE = 3.0
-ANGLES = np.linspace(0, 2 * np.pi, 200)
+ANGLES = np.linspace(0, 2 * np.pi, 1000)
 CIRCLE = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
 
 
