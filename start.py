@@ -1,6 +1,8 @@
 """Install the course into .venv, if need be, and open it.
 
 python start.py [FOLDER] [options]    open the course; the arguments go to `protokit lab`
+python start.py teach [FOLDER] [...]  the same, with the instructor's tools: slides, votes, grading
+python start.py teach COMMAND [...]   run `protokit teach COMMAND`, such as `slides OUT`
 python start.py test [options]        run the tests; the options go to pytest
 """
 
@@ -73,6 +75,15 @@ def install(extra: str) -> None:
     STAMP.write_text(json.dumps({"place": place, "recipe": recipe, "extras": extras}))
 
 
+def names_a_command(words: list[str]) -> bool:
+    """Tell `teach slides OUT` from `teach FOLDER`. Two words are a command, if a mistyped one."""
+    if not words or words[0].startswith("-"):
+        return words[:1] in (["-h"], ["--help"])
+    if words[1:] and not words[1].startswith("-"):
+        return True
+    return works(PYTHON, "-P", "-m", "protokit", "teach", words[0], "--help")
+
+
 def main(arguments: list[str]) -> None:
     if arguments[:1] == ["test"]:
         install(os.environ.get("PROTOKIT_TEST_EXTRA", "test"))
@@ -80,9 +91,13 @@ def main(arguments: list[str]) -> None:
         # nbval needs all the cells of a notebook on one worker.
         command = ["pytest", "-n", "auto", "--maxprocesses=4", "--dist=loadfile", *arguments[1:]]
     else:
-        install("")
+        teach = arguments[:1] == ["teach"]
+        install("teach" * teach)
         os.environ.setdefault("PROTOKIT_FOLDER", str(ROOT / "my-course"))
-        command = ["protokit", "lab", *arguments]
+        if teach and names_a_command(arguments[1:]):
+            command = ["protokit", *arguments]
+        else:
+            command = ["protokit", "lab", *["--teach"] * teach, *arguments[teach:]]
     command = [PYTHON, "-P", "-m", *command]
     if os.name != "nt":
         os.execv(PYTHON, command)

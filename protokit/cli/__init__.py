@@ -4,7 +4,7 @@ import io
 import sys
 from argparse import ArgumentParser
 
-from protokit.cli import compare, grading, lab, materials, progress
+from protokit.cli import compare, grading, lab, materials, progress, votes
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -48,4 +48,5 @@ def main(arguments: list[str] | None = None) -> None:
 def _define_teach(parser: ArgumentParser) -> None:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     materials.define(commands)
+    votes.define(commands)
     grading.define(commands)

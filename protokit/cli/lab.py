@@ -12,6 +12,11 @@ from tempfile import TemporaryDirectory
 from protokit.chapters import course
 from protokit.core.catalog import CHAPTERS
 
+PRESENTING = """\
+To present: open a chapter, choose Run > Run All Cells, and press the deck button in its toolbar.
+S opens your notes, and B blanks the screen. On the quiz's slide, press "Let phones vote".
+For exports, saved votes and grading, run: python start.py teach --help"""
+
 
 def define(parser: ArgumentParser) -> None:
     parser.epilog = "Other options go to JupyterLab. Write them as --name=value."
@@ -23,6 +28,7 @@ def define(parser: ArgumentParser) -> None:
         help="where you work; your edits in it are never overwritten (default: my-course)",
     )
     parser.add_argument("--copy-only", action="store_true", help="do not open JupyterLab")
+    parser.add_argument("--teach", action="store_true", help="check the instructor's set-up too")
     parser.add_argument("--port", type=int, help="the port for JupyterLab")
     parser.add_argument(
         "--no-browser",
@@ -36,6 +42,11 @@ def define(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    if options.teach:
+        from protokit.teaching.materials import site
+
+        for name in ("jupyterlab_deck", "segno"):
+            site.package(name)
     folder = Path(options.folder).expanduser()
     outcomes = course.copy_course(folder)
     count = Counter[str](outcomes.values())
@@ -50,6 +61,8 @@ def run(options: Namespace) -> None:
             print(meaning, *(f"  {n}" for n in outcomes if outcomes[n] == outcome), sep="\n")
     if count["merged"] or count["kept"]:
         print("To get the new version of one, rename yours and run this again.")
+    if options.teach:
+        print(PRESENTING)
     sys.stdout.flush()
     if not options.copy_only:
         print("Starting JupyterLab. To stop it, save your work and press Ctrl-C here.", flush=True)
@@ -75,6 +88,12 @@ def open_lab(folder: Path, options: list[str]) -> None:
         kernel.write_text(json.dumps(spec))
         course.put_first("JUPYTER_PATH", data)
         course.use_own_programs()
+        # JupyterLab would open by asking whether to fetch its news. One's own setting still wins.
+        defaults = Path(data, "labconfig/default_setting_overrides.json")
+        defaults.parent.mkdir()
+        news = {"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}
+        defaults.write_text(json.dumps(news))
+        course.put_first("JUPYTER_CONFIG_PATH", data)
 
         from jupyterlab.labapp import LabApp
 

@@ -1,5 +1,7 @@
-"""A quiz for the projector: one question at a time, and no record of the answers."""
+"""A quiz for the projector, one question at a time."""
 
+from functools import cache
+from importlib.metadata import entry_points
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -19,14 +21,22 @@ def poll(name: str | int | PathLike[str], question: int = 1) -> "Poll":
     """Return a chapter's quiz, or the one in a file of your own, as a class poll.
 
     It opens at the given question, counted from 1. The answer stays in the kernel until you
-    press "Reveal the answer", and nothing is saved as progress.
+    press "Reveal the answer", and nothing is saved as progress. The class can vote by phone or
+    by a show of hands.
 
     Examples
     --------
     >>> poll("01", question=2).number
     2
     """
-    return Poll(load(name), question)
+    return best_poll()(load(name), question)
+
+
+@cache
+def best_poll() -> type["Poll"]:
+    """Return the poll that takes votes, if it is installed. The browser edition goes without."""
+    offered = entry_points(group="protokit", name="poll")
+    return next((entry.load() for entry in offered), Poll)
 
 
 class Poll(Panel):
@@ -46,9 +56,9 @@ class Poll(Panel):
         self.reveal.on_click(lambda _: self._show(self.number, not self.revealed))
         self.next.on_click(lambda _: self._show(self.number + 1))
         # The buttons are above the question, so that they stay under the pointer.
-        bar = widgets.HBox([self.previous, self.reveal, self.next])
+        self.bar = widgets.HBox([self.previous, self.reveal, self.next])
         style = widgets.HTML(html.STYLE + STYLE, layout={"display": "none"})
-        super().__init__([style, bar, self.board])
+        super().__init__([style, self.bar, self.board])
         self.add_class("pk-poll")
         self._show(number)
 
@@ -60,13 +70,14 @@ class Poll(Panel):
         count = len(self.quiz.questions)
         self.number = min(max(number, 1), count)  # A double click can outrun a disabled button.
         self.revealed = revealed
-        question = self.quiz.questions[self.number - 1]
-        self.board.value = html.question(question, self.number, inputs=False) + (
-            answer(question) if revealed else ""
-        )
+        self._draw(self.quiz.questions[self.number - 1])
         self.reveal.description = "Hide the answer" if revealed else "Reveal the answer"
         self.previous.disabled = self.number == 1
         self.next.disabled = self.number == count
+
+    def _draw(self, question: Question) -> None:
+        key = answer(question) if self.revealed else ""
+        self.board.value = html.question(question, self.number, inputs=False) + key
 
 
 def answer(question: Question) -> str:

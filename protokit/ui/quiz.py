@@ -16,7 +16,7 @@ from protokit.quizzes.files import load
 from protokit.quizzes.model import Question, Quiz, Verdict
 from protokit.quizzes.variants import variant
 from protokit.ui.panel import Panel, script
-from protokit.ui.poll import Poll
+from protokit.ui.poll import best_poll
 
 FORM = '<form onsubmit="return false">{}</form>'
 
@@ -116,7 +116,7 @@ class QuizView(Panel):
         self.score = widgets.HTMLMath().add_class("pk-score")
         self._show_score()
         style = widgets.HTML(html.STYLE, layout={"display": "none"})
-        understudy = Poll(quiz).add_class("pk-understudy")  # takes over on a slide
+        understudy = best_poll()(quiz).add_class("pk-understudy")  # takes over on a slide
         super().__init__([style, *self.questions.values(), self.score, understudy])
 
     def still(self) -> tuple[dict[str, Any], dict[str, Any]]:

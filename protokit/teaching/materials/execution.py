@@ -16,6 +16,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from nbformat import NotebookNode
 
 from protokit.core.catalog import CHAPTERS
+from protokit.teaching.materials import asked
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 SECONDS_PER_CELL = 300
@@ -67,7 +68,7 @@ def _run(notebook: NotebookNode, path: Path) -> NotebookNode:
         store_widget_state=False,
         coalesce_streams=True,
         record_timing=False,
-        extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"],
+        extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR", f"--ext={asked.__name__}"],
     )
     with TemporaryDirectory(prefix="protokit-") as home:
         # One thread to a kernel, since the kernels share the cores; and nobody's real progress.

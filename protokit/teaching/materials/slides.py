@@ -55,7 +55,7 @@ def export(out: Path, only: list[str] | None = None, course: Path | None = None)
     return out / "index.html"
 
 
-def split(notebook: NotebookNode) -> list[Slide]:
+def split(notebook: NotebookNode, markdown: Render) -> list[Slide]:
     """Group the cells of a notebook that has run into slides, as jupyterlab-deck does."""
     slides = [Slide()]
     for cell in notebook.cells:
@@ -64,35 +64,31 @@ def split(notebook: NotebookNode) -> list[Slide]:
             continue
         if kind in ("slide", "subslide") and slides[-1].shown:
             slides.append(Slide())
+        first, *others = [markdown(cell)] if cell.cell_type == "markdown" else _code(cell)
         if kind == "notes":
-            slides[-1].notes.append(_cell(cell))
-        elif asked := re.fullmatch(r"(?:\w+\.)?(?:quiz|poll)\(.(\d\d).\)", cell.source.strip()):
-            first, *others = _poll(asked[1])
-            slides[-1].shown.append(first)
-            slides += [Slide([question]) for question in others]
-        elif kind == "fragment":
-            slides[-1].shown.append(f'<div class="fragment">{_cell(cell)}</div>')
-        else:
-            slides[-1].shown.append(_cell(cell))
+            slides[-1].notes += [first, *others]
+            continue
+        slides[-1].shown.append(FRAGMENT.format(first) if kind == "fragment" else first)
+        slides += [Slide([question]) for question in others]
     return slides
 
 
-def _poll(name: str) -> list[str]:
-    """Return each question of a quiz, with an answer that appears at the next key press."""
-    return [
-        f'<div class="poll">{html.question(question, number, inputs=False)}'
-        f'<div class="fragment">{poll.answer(question)}</div></div>'
-        for number, question in enumerate(files.load(name).questions, start=1)
-    ]
-
-
-def _cell(cell: NotebookNode) -> str:
-    if cell.cell_type == "markdown":
-        return _markdown(cell)
-    outputs = "".join(map(_output, cell.outputs))
-    if "<img" in outputs:  # The class should look at the picture, not at the code that drew it.
-        return outputs
-    return str(highlight(cell.source, PythonLexer(), HtmlFormatter())) + outputs
+def _code(cell: NotebookNode) -> list[str]:
+    """Return what a cell shows, and a further part for each question after its first."""
+    parts, questions = [""], 0
+    for output in cell.outputs:
+        numbered = asked.take(output)
+        for number, question in numbered:
+            parts += [""] * (questions > 0)
+            parts[-1] += (
+                f'<div class="poll">{html.question(question, number, inputs=False)}'
+                f"{FRAGMENT.format(poll.answer(question))}</div>"
+            )
+            questions += 1
+        parts[-1] += "" if numbered else _output(output)
+    if questions or "<img" in parts[0]:  # The class should look at these, and not at their code.
+        return parts
+    return [str(highlight(cell.source, PythonLexer(), HtmlFormatter())) + parts[0]]
 
 
 def _output(output: NotebookNode) -> str:

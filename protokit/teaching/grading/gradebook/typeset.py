@@ -13,7 +13,8 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 UNSAFE = re.compile(r"href|src|style|class|id|on.*")
 
 
-def _formula(tex: str, options: dict[str, Any]) -> str:
+def mathml(tex: str, options: dict[str, Any]) -> str:
+    """Render one formula. `options` says whether it is in `display_mode`."""
     display = "block" if options["display_mode"] else "inline"
     known = re.sub(r"(\\(?:begin|end))\{(?:aligned|align|gather(?:ed)?)\*?\}", r"\1{align*}", tex)
     try:
@@ -39,9 +40,9 @@ def _picture(_: Any, tokens: Any, place: int, *__: Any) -> str:
 
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
 _markdown.use(
-    dollarmath_plugin, renderer=_formula, double_inline=True, allow_labels=False, allow_digits=False
+    dollarmath_plugin, renderer=mathml, double_inline=True, allow_labels=False, allow_digits=False
 )
-_markdown.use(amsmath_plugin, renderer=lambda tex: _formula(tex, {"display_mode": True}))
+_markdown.use(amsmath_plugin, renderer=lambda tex: mathml(tex, {"display_mode": True}))
 _markdown.add_render_rule("image", _picture)
 
 
