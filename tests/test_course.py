@@ -162,6 +162,9 @@ def test_lab_serves_this_python_behind_a_token_until_ctrl_c(tmp_path):
             with fetch(f"{info['url']}api/kernelspecs?token={info['token']}") as reply:
                 kernel = json.load(reply)["kernelspecs"]["python3"]
             assert kernel["spec"]["argv"][0] == sys.executable
+            news = "lab/api/settings/@jupyterlab/apputils-extension:notification"
+            with fetch(f"{info['url']}{news}?token={info['token']}") as reply:
+                assert json.load(reply)["schema"]["properties"]["fetchNews"]["default"] == "false"
             with pytest.raises(HTTPError, match="403") as refusal:
                 fetch(f"{info['url']}api/contents")
             refusal.value.close()

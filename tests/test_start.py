@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -91,6 +92,31 @@ def test_an_old_python_is_told_so(machine, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(SystemExit, match=r"3\.11 or later"):
         patch.setattr(sys, "version_info", (3, 9, 0))
         machine.install()
+
+
+@pytest.mark.parametrize(
+    ("words", "extra", "command"),
+    [
+        ("", "", "lab"),
+        ("mine --port 9", "", "lab mine --port 9"),
+        ("teach", "teach", "lab --teach"),
+        ("teach --port 9", "teach", "lab --teach --port 9"),
+        ("teach mine --copy-only", "teach", "lab --teach mine --copy-only"),
+        ("teach votes", "teach", "teach votes"),
+        ("teach slids out", "teach", "teach slids out"),
+        ("teach --help", "teach", "teach --help"),
+    ],
+)
+def test_teach_is_the_instructors_whole_set_up(words, extra, command):
+    spec = importlib.util.spec_from_file_location("start", ROOT / "start.py")
+    spec.loader.exec_module(start := importlib.util.module_from_spec(spec))
+    steps = []
+    start.PYTHON, start.install = sys.executable, steps.append
+    start.os = SimpleNamespace(name="posix", environ={}, execv=lambda _, call: sys.exit(call))
+    with pytest.raises(SystemExit) as end:
+        start.main(words.split())
+    assert steps == [extra]
+    assert end.value.code == [sys.executable, "-P", "-m", "protokit", *command.split()]
 
 
 def test_conda_gets_the_same_packages():

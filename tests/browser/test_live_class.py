@@ -295,9 +295,9 @@ class TestVoting:
         press(page, "Reveal the answer")
         expect(page.locator(".pk-votes")).to_contain_text("3 voted, 33% all right")
         self.check(page, "multiple")
-        press(page, "End voting")
+        press(page, "End the class")
         expect(phones[0].get_by_role("status")).to_contain_text("cannot be reached")
-        expect(page.get_by_role("button", name="End voting")).to_be_hidden()
+        expect(page.get_by_role("button", name="End the class")).to_be_hidden()
         (saved,) = session.progress_home.glob("votes/*/*")
         last = json.loads(saved.read_bytes())["asked"][-1]
         assert last["question"]["item"] == MULTIPLE.item

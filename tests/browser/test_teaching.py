@@ -99,6 +99,8 @@ def test_exported_slides_fit_and_hold_back_the_answers(offline, tmp_path):
             expect(answer).to_be_hidden()
             offline.keyboard.press("ArrowRight")
             expect(answer).to_be_visible()
+    offline.evaluate("location.hash = '#/recap-quiz'")  # where a link to that heading leads
+    expect(offline.locator(".present h2")).to_have_text("Recap quiz")
 
 
 def test_quiz_sheets_print_with_formulas_and_pictures(offline, tmp_path):

@@ -16,7 +16,7 @@ display({"text/html": '<img alt="a figure">'}, raw=True)  # plotting code"""
 def test_slides_follow_the_slide_types_and_leave_the_notebook_alone(teach, course, tmp_path):
     folder = course(
         ("slide", "text", "# First $a_1 < b_1$ [next](02_k_nearest_neighbors.ipynb)"),
-        ("skip", "code", "quiz = print  # set-up"),
+        ("skip", "code", "from protokit import quiz  # set-up"),
         ("notes", "text", "Long prose."),
         (None, "code", "print('<b>', 6 * 7)"),
         ("slide", "code", PICTURE),
@@ -36,6 +36,54 @@ def test_slides_follow_the_slide_types_and_leave_the_notebook_alone(teach, cours
     for name in re.findall(r'"(static/[^"]+)"', page):
         assert (tmp_path / "out" / name).is_file()
     assert notebook.read_bytes() == before
+
+
+ASKING = [
+    ("skip", "code", "import protokit as pk; from protokit import poll; name = 'my quiz.toml'"),
+    ("slide", "code", 'poll("../../my quiz.toml", question=3)  # the hard one'),
+    ("slide", "code", 'mine = pk.quiz("../../" + name)\ndisplay(mine)'),
+    ("fragment", "code", "poll(2, 2)"),
+    ("slide", "code", "quiz = len"),
+    ("slide", "code", 'quiz("01")'),
+]
+
+
+def test_slides_know_a_quiz_however_its_cell_is_written(teach, course, awkward_quiz, tmp_path):
+    teach("slides", tmp_path / "out", "--course", course(*ASKING))
+    page = (tmp_path / "out/01_nearest_neighbor.html").read_text(encoding="utf-8")
+    count = len(files.load("02").questions)
+    numbers = [int(number) for number in re.findall(r"<b>Question (\d+)", page)]
+    assert numbers == [3, 1, 2, 1, 2, 3, *range(2, count + 1), 1]
+    assert page.count('<div class="fragment"><div class="pk-verdict') == len(numbers)
+    assert page.count("SECRET sum") == 2
+    assert "<pre>2</pre>" in page
+
+
+def test_the_book_knows_them_too(teach, course, awkward_quiz, tmp_path, monkeypatch):
+    monkeypatch.setattr(reference, "page", lambda name: f"{name}\n{'=' * len(name)}\n")
+    teach("book", tmp_path / "out", "--course", course((None, "text", "# Title"), *ASKING))
+    page = (tmp_path / "out/notebooks/01_nearest_neighbor.html").read_text(encoding="utf-8")
+    items = re.findall(r'data-item="([^"]+)"><script type="application/json">', page)
+    assert items[:3] == ["my quiz.toml/many", "my quiz.toml/a::b", "my quiz.toml/third"]
+    assert len(items) == page.count("<details><summary>Show") == 6 + len(files.load(2).questions)
+
+
+def test_decks_link_to_each_other_and_carry_their_pictures(teach, course, tmp_path):
+    other = "02_k_nearest_neighbors"
+    links = f"[a]({other}.ipynb#Choosing-k) [b](./{other}.ipynb) [c](#Title) [d](03_x.ipynb)"
+    links += f" [e](../exercises/practice/{other}.ipynb) [f](mailto:a@b.c) ![g](my%20figure.png)"
+    notebooks = course(("slide", "text", "## Choosing k")) / "notebooks"
+    (notebooks / "01_nearest_neighbor.ipynb").rename(notebooks / f"{other}.ipynb")
+    (notebooks / "my figure.png").write_bytes(b"PNG")
+    folder, out = course(("slide", "text", f"# Title\n\n{links}")), tmp_path / "out"
+    for number in ("02", "01"):
+        teach("slides", out, "--course", folder, "--only", number)
+    page = (out / "01_nearest_neighbor.html").read_text(encoding="utf-8")
+    found = re.findall(r'<a href="([^"]+)">', page)
+    assert found == [f"{other}.html#/choosing-k", f"{other}.html", "#/title", "mailto:a@b.c"]
+    assert 'src="data:image/png;base64,UE5H"' in page
+    assert 'id="choosing-k"' in (out / f"{other}.html").read_text(encoding="utf-8")
+    assert (out / "index.html").read_text(encoding="utf-8").count("<a href") == 2
 
 
 @pytest.mark.parametrize(

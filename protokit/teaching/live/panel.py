@@ -56,8 +56,10 @@ class VotingPoll(Poll):
         self.by_hand = self._button("Show of hands", self._toggle_hands)
         self.split = self._button("Show the split", partial(self._change, self._toggle_split))
         self.again = self._button("Vote again", partial(self._change, self._vote_again))
-        self.end = self._button("End voting", partial(self._change, Sitting.end))
-        self.bar.children += (self.phones, self.by_hand, self.split, self.again, self.end)
+        self.end = self._button("End the class", partial(self._change, Sitting.end))
+        self.end.tooltip = "Stop listening. The votes are saved, and the next class starts afresh."
+        self.end.add_class("pk-end")
+        self.bar.children += (self.by_hand, self.split, self.again, self.phones, self.end)
         self.hands = widgets.HBox().add_class("pk-hands")
         self.way_in, self.count = widgets.HTML(), widgets.HTML()
         self.network = widgets.Dropdown(description="Network", layout={"width": "auto"})
@@ -231,13 +233,13 @@ class VotingPoll(Poll):
 
         asking = bool(address) and not vote.closed and not table
         self.split.description = "Hide the split" if self._split else "Show the split"
+        # These stay in their places, or a double click would land on their neighbors.
+        self.split.disabled, self.again.disabled = self.revealed or not asked.held(), not voters
         for widget, shown in {
             self.way_in: asking,
             self.network: asking and not phones and len(self.network.options) > 1,
             self.phones: not address,
-            self.split: bool(asked.held()) and not self.revealed,
-            self.again: bool(voters),
-            self.end: sitting is not None,
+            **dict.fromkeys([self.split, self.again, self.end], sitting is not None),
         }.items():
             widget.layout.display = None if shown else "none"
         self.pulse.beating = sitting is not None

@@ -28,7 +28,7 @@ def distribution(asked: Asked, revealed: bool) -> str:
         right = revealed and row.correct
         if q.kind == "numeric" and not right and not any(c[row.name] for c, _ in counts):
             continue
-        text = markup.inline(row.text)
+        text = "" if q.kind == "picture" else markup.inline(row.text)
         if row in popular or (right and q.kind == "numeric"):
             text += f'<div class="pk-why">{markup.block(row.why)}</div>'
         if q.kind == "numeric" and row.name == tally.OTHER:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from html import escape
+from itertools import starmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import unquote
@@ -17,13 +18,13 @@ from nbformat import NotebookNode
 from protokit.chapters.course import PARTS, SOURCE
 from protokit.core.catalog import CHAPTERS
 from protokit.practice.tasks import TASKS
-from protokit.quizzes import files
-from protokit.teaching.materials import reference, site
+from protokit.quizzes import files, html
+from protokit.quizzes.model import Question
+from protokit.teaching.materials import asked, reference, site
 from protokit.teaching.materials.web import assets, lite, quiz
 
 PAGES = site.HERE / "pages"
 LOCAL_LINK = re.compile(r"\[([^\]\n]+)\]\((?!\w+:|#)([^)\s#]+)(#[^)\s]*)?\)")
-QUESTION = re.compile(r'<div class="pk-question" data-item="([^"/]+)/([^"]+)">')
 RUNNING = {
     False: "To move the labs and do the practice, open the course with `python start.py`.",
     True: "One click on any page opens it as a notebook, with labs to drag things in and practice "
@@ -141,11 +142,12 @@ def _prepare(notebook: NotebookNode, name: str, live: bool) -> None:
         if "plots.show(" in cell.source and cell.source.count("\n") > 3:
             cell.metadata["tags"] = [*{*cell.metadata.get("tags", []), "hide-input"}]
         for output in cell.get("outputs", []):
-            if text := output.get("data", {}).get("text/html"):
-                if live and 'class="pk-still"' in text:
-                    address = escape(root + lite.link(name, cell.get("id", "")))
-                    text += f'<p><a class="pk-run" href="{address}">Open this lab, live</a></p>'
-                output.data["text/html"] = QUESTION.sub(_enliven, text)
+            if questions := asked.take(output):
+                output.data["text/html"] = html.STYLE + "".join(starmap(_enliven, questions))
+            elif live and 'class="pk-still"' in output.get("data", {}).get("text/html", ""):
+                address = escape(root + lite.link(name, cell.get("id", "")))
+                link = f'<p><a class="pk-run" href="{address}">Open this lab, live</a></p>'
+                output.data["text/html"] += link
     how = (
         f'<a class="pk-run" href="{root}{lite.link(name)}">Run this notebook in your browser</a> '
         f"The first time, that loads about {lite.MEGABYTES} MB."
@@ -157,16 +159,18 @@ def _prepare(notebook: NotebookNode, name: str, live: bool) -> None:
         notebook.cells[0].source = f"{title}\n\n<p>{how}</p>\n{rest}"
 
 
-def _enliven(tag: re.Match[str]) -> str:
-    questions = files.load(tag[1]).questions if tag[1] in files.names() else ()
-    scripts = (quiz.script(q, n) for n, q in enumerate(questions, start=1) if q.id == tag[2])
-    return tag[0] + "".join(scripts)
+def _enliven(number: int, q: Question) -> str:
+    return (
+        f'<div class="pk-question" data-item="{escape(q.item)}">{quiz.script(q, number)}'
+        f'<form onsubmit="return false">{html.question(q, number)}</form>'
+        f"{html.folded_solution(q)}</div>"
+    )
 
 
 def _progress_row(number: str) -> str:
-    asked = files.load(number).questions if number in files.names() else ()
+    questions = files.load(number).questions if number in files.names() else ()
     items = {
-        "quiz": [question.item for question in asked],
+        "quiz": [question.item for question in questions],
         "practice": [task.id for task in TASKS.values() if task.chapter == number],
     }
     cells = "".join(

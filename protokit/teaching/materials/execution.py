@@ -68,7 +68,11 @@ def _run(notebook: NotebookNode, path: Path) -> NotebookNode:
         store_widget_state=False,
         coalesce_streams=True,
         record_timing=False,
-        extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR", f"--ext={asked.__name__}"],
+        extra_arguments=[
+            "--HistoryManager.enabled=False",
+            "--log-level=ERROR",
+            f"--ext={asked.__name__}",
+        ],
     )
     with TemporaryDirectory(prefix="protokit-") as home:
         # One thread to a kernel, since the kernels share the cores; and nobody's real progress.

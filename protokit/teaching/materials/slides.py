@@ -1,11 +1,16 @@
 """The chapters as reveal.js slides, with still pictures for the labs."""
 
+import mimetypes
 import re
 import shutil
+from base64 import b64encode
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from html import escape
+from functools import partial
+from html import escape, unescape
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -16,11 +21,13 @@ from pygments.lexers import PythonLexer
 
 from protokit.chapters.course import SOURCE
 from protokit.core.catalog import CHAPTERS
-from protokit.quizzes import files, html
-from protokit.teaching.materials import site
+from protokit.quizzes import html
+from protokit.teaching.materials import asked, site
 from protokit.ui import poll
 
 REVEAL = ["dist/reveal.css", "dist/reveal.js", "plugin/notes/notes.js", "LICENSE"]
+FRAGMENT = '<div class="fragment">{}</div>'  # appears at the next key press
+Render = Callable[[NotebookNode], str]
 
 
 @dataclass
@@ -43,11 +50,15 @@ def export(out: Path, only: list[str] | None = None, course: Path | None = None)
         (folder / "static/reveal").mkdir()
         for name in REVEAL:
             shutil.copyfile(reveal / name, folder / "static/reveal" / Path(name).name)
-        links = []
+        # Decks from an earlier export stay in the folder, so they stay in reach too.
+        names = {n: f"{chapter.notebook}.html" for n, chapter in CHAPTERS.items()}
+        names = {n: name for n, name in names.items() if n in chapters or (out / name).is_file()}
+        titles = {n: f"{n} · {CHAPTERS[n].label}" for n in names}
         for number, notebook in execution.run_all(chapters).items():
-            name, title = f"{CHAPTERS[number][0]}.html", f"{number} · {CHAPTERS[number].label}"
-            (folder / name).write_text(_deck(title, split(notebook)), encoding="utf-8")
-            links.append(f'<p><a href="{name}">{escape(title)}</a></p>')
+            markdown = partial(_markdown, folder=chapters[number].parent, decks=[*names.values()])
+            deck = _deck(titles[number], split(notebook, markdown))
+            (folder / names[number]).write_text(deck, encoding="utf-8")
+        links = [f'<p><a href="{names[n]}">{escape(titles[n])}</a></p>' for n in names]
         keys = "<p>The arrow keys turn the slides, F fills the screen and S opens the notes.</p>"
         body = f"<h1>Slides</h1>{''.join(links)}{keys}"
         index = site.page("Slides", body, site.style("paper.css"))
@@ -105,31 +116,56 @@ def _output(output: NotebookNode) -> str:
     return f'<div class="output">{content}</div>'
 
 
-def _markdown(cell: NotebookNode) -> str:
+def _markdown(cell: NotebookNode, folder: Path, decks: list[str]) -> str:
+    """Render a text cell of a notebook in `folder`. Its links may lead to any of the `decks`."""
+
     def formula(tex: str, options: dict[str, Any]) -> str:
         return rf"\[{escape(tex)}\]" if options["display_mode"] else rf"\({escape(tex)}\)"
 
     def link(renderer: Any, tokens: Any, i: int, *rest: Any) -> str:
-        if "://" not in tokens[i].attrs["href"]:  # Notebooks do not travel with the slides.
-            del tokens[i].attrs["href"]
+        target = urlsplit(tokens[i].attrs["href"])
+        file, heading = (folder / unquote(target.path)).resolve(), _anchor(unquote(target.fragment))
+        deck = f"{file.stem}.html" if file.parent == folder.resolve() else ""
+        if not target.scheme:
+            del tokens[i].attrs["href"]  # Other files do not travel with the slides.
+            if not target.path or (deck in decks and file.suffix == ".ipynb"):
+                tokens[i].attrs["href"] = deck + f"#/{heading}" * bool(heading)
         return str(renderer.renderToken(tokens, i, *rest))
+
+    def picture(tag: re.Match[str]) -> str:
+        file = folder / unquote(unescape(tag[2]))
+        mime = mimetypes.guess_type(file.name)[0] or ""
+        if not (mime.startswith("image/") and file.is_file()):
+            return tag[0]
+        return f'{tag[1]}data:{mime};base64,{b64encode(file.read_bytes()).decode()}"'
 
     markdown = MarkdownIt("commonmark").enable("table")
     markdown.use(dollarmath_plugin, renderer=formula, double_inline=True, allow_labels=False)
     markdown.add_render_rule("link_open", link)
-    text = str(markdown.render(cell.source))
+    text = re.sub(r'(<img [^>]*?src=")([^":]+)"', picture, markdown.render(cell.source))
     for name, bundle in cell.get("attachments", {}).items():  # pictures pasted into the cell
         for mime, data in bundle.items():
             text = text.replace(f"attachment:{name}", f"data:{mime};base64,{data}")
     return text
 
 
+def _anchor(heading: str) -> str:
+    """Return a heading's name in a link, whether Jupyter or the book spelled it."""
+    return re.sub(r"[^a-z0-9]+", "-", heading.lower()).strip("-")
+
+
 def _deck(title: str, slides: list[Slide]) -> str:
-    sections = "\n".join(
-        f'<section><div class="content">{"".join(slide.shown)}</div>'
-        f'<aside class="notes">{"".join(slide.notes)}</aside></section>'
-        for slide in slides
-    )
+    sections, taken = "", {""}
+    for slide in slides:
+        shown, notes = "".join(slide.shown), "".join(slide.notes)
+        headings = re.findall(r"<h\d>(.*?)</h\d>", shown + notes)
+        names = {_anchor(unescape(re.sub("<.*?>", "", heading))) for heading in headings}
+        anchors = "".join(f'<span id="{name}"></span>' for name in sorted(names - taken))
+        taken |= names
+        sections += (
+            f'<section>{anchors}<div class="content">{shown}</div>'
+            f'<aside class="notes">{notes}</aside></section>\n'
+        )
     head = (
         f'<link rel="stylesheet" href="static/reveal/reveal.css">{html.STYLE}'
         f"<style>{HtmlFormatter().get_style_defs('.highlight')}</style>"
@@ -140,5 +176,5 @@ def _deck(title: str, slides: list[Slide]) -> str:
         '<script src="static/reveal/notes.js"></script>'
         f"<script>{(site.HERE / 'slides.js').read_text(encoding='utf-8')}</script>"
     )
-    body = f'<div class="reveal"><div class="slides">\n{sections}\n</div></div>{scripts}'
+    body = f'<div class="reveal"><div class="slides">\n{sections}</div></div>{scripts}'
     return site.page(title, body, head)
