@@ -28,7 +28,7 @@ def from_record(record: dict[str, Any]) -> Question:
     def option(picture: Any, **fields: Any) -> Option:
         return Option(**fields, picture=Path(picture["file"]) if type(picture) is dict else picture)
 
-    parts = {
+    parts: dict[str, Any] = {
         "options": tuple(option(**fields) for fields in record["options"]),
         "mistakes": tuple(Mistake(**fields) for fields in record["mistakes"]),
     }

@@ -57,8 +57,8 @@ class Poll(Panel):
         self.next.on_click(lambda _: self._show(self.number + 1))
         # The buttons are above the question, so that they stay under the pointer.
         self.bar = widgets.HBox([self.previous, self.reveal, self.next])
-        style = widgets.HTML(html.STYLE + STYLE, layout={"display": "none"})
-        super().__init__([style, self.bar, self.board])
+        self.style_sheet = widgets.HTML(html.STYLE + STYLE, layout={"display": "none"})
+        super().__init__([self.style_sheet, self.bar, self.board])
         self.add_class("pk-poll")
         self._show(number)
 

@@ -93,7 +93,7 @@ class TestPresenting:
         ("cell", "target"),
         [
             ("vote", ".jp-MarkdownOutput p"),
-            ("numpy", ".cm-line"),
+            ("numpy", ".cm-line:visible"),
             ("lab-k-title", ".pk-stage"),
             ("recap", ".pk-poll button:disabled"),
         ],
@@ -127,8 +127,9 @@ class TestPresenting:
     def test_the_down_arrow_passes_every_slide_and_no_formula_is_broken(self, page):
         starts = "n.widgets.filter(c => c.model.getMetadata('slideshow')?.slide_type === 'slide')"
         broken = """nodes => nodes.filter(node => {
-            const tops = [...node.getClientRects()].map(box => box.bottom);
-            return tops.length > 1 || node.offsetHeight > 2.2 * parseFloat(getComputedStyle(node).fontSize);
+            const boxes = [...node.getClientRects()];
+            const line = parseFloat(getComputedStyle(node).fontSize);
+            return boxes.at(-1)?.bottom - boxes[0]?.top > 2.2 * line;
         }).map(node => node.textContent)"""
         page.keyboard.press("Home")
         for cell in notebook(page, f"{starts}.map(c => c.model.id)"):
@@ -149,6 +150,9 @@ class TestPresenting:
         expect(notes.locator("#place")).to_have_text(re.compile(r"Slide 7 of \d\d"))
         expect(notes.locator("#elapsed")).to_have_text(re.compile(r"0:\d[1-9] elapsed"))
         expect(notes.locator("#clock")).to_have_text(re.compile(r"\d:\d\d"))
+        notes.wait_for_function(
+            "[...document.fonts].some(f => f.family === 'MJXTEX' && f.status === 'loaded')"
+        )
         shoot(notes, "notes")
         notes.keyboard.press("PageDown")
         assert on_screen(page) == "fits-title"

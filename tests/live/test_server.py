@@ -68,7 +68,8 @@ def test_it_listens_on_loopback_alone_and_serves_nothing_but_the_vote(place, joi
     assert (replies[0], set(replies)) == (404, {404, 429})
     assert phone.request("POST", "/wrong/ballot", '{"vote": 1, "answer": "B"}')[0] in (404, 429)
     assert join().vote("A")[0] == 200
-    for phone.cookie in ["", "protokit-device=made.up", f"{phone.cookie}0", "protokit-device=é"]:
+    for cookie in ["", "protokit-device=made.up", f"{phone.cookie}0", "protokit-device=é"]:
+        phone.cookie = cookie
         assert phone.vote("B", vote=1)[0] == 403
     assert place.answers(1) == {"A": 1}
 

@@ -68,7 +68,7 @@ class VotingPoll(Poll):
         self.pulse.on_msg(lambda _, message, __: self._beat(message))
         side = widgets.VBox([self.way_in, self.count, self.network]).add_class("pk-side")
         stage = widgets.HBox([self.board, side]).add_class("pk-floor")
-        self.children = (*self.children[:-1], self.hands, stage, self.pulse)
+        self.children = (self.style_sheet, self.bar, self.hands, stage, self.pulse)
         self._ready = True
         self._refresh(None)
 

@@ -27,7 +27,7 @@ function content({ node: cell, model }) {
 
 // The rules for formulas, which MathJax adds to as it meets new symbols, and those for polls.
 function borrowedStyle() {
-  const ours = (node) => /^MJX/.test(node?.id) || /\.pk-(poll|option)/.test(node?.textContent);
+  const ours = (node) => /MJX|\.pk-(poll|option)/.test(node?.textContent);
   const sheets = [...opener.document.styleSheets].filter((sheet) => ours(sheet.ownerNode));
   return sheets.flatMap((sheet) => [...sheet.cssRules].map((rule) => rule.cssText)).join("\n");
 }
