@@ -18,7 +18,7 @@ dependencies:
   - numpy>=2.0
   - openpyxl>=3.1.5
   - pandas>=2.2.3
-  - pillow>=10
+  - pillow>=10.1
   - platformdirs>=4.3
   - scikit-learn>=1.6.1
   - scipy>=1.14
