@@ -39,6 +39,8 @@ def test_the_key_fits_its_paper_and_the_paper_gives_nothing_away():
     for paper in exam.draw(list(CHAPTERS), 2, seed=1, short=20):
         sheet, key = exam.sheet(paper, "<Final>"), exam.key(paper, "<Final>")
         assert paper.code in sheet and paper.code in key and "<Final>" not in sheet
+        chapters = re.findall(r"<p>Reread .* in chapter (\d\d)\.</p>", key)
+        assert chapters == [q.item[:2] for q in paper.short]
         printed = sheet.split('<section class="pk-question">')[1:]
         answers = re.findall(r"<span><b>\d+\.</b> (.*?)</span>", key)
         for q, text, answer in zip(paper.short, printed[:20], answers, strict=True):

@@ -168,7 +168,8 @@ def key(paper: Paper, title: str) -> str:
         f"<p>{paper.points} points: {SHORT_POINTS} or 0 for each short answer, and 1 for each line "
         "of a rubric. Any sound argument that makes a line's point earns it.</p>"
     )
-    parts = sheets.reasons(paper.short) + [
+    placed = [replace(q, chapter=q.item.partition("/")[0]) for q in paper.short]  # for "Reread"
+    parts = sheets.reasons(placed) + [
         f'{asked}<ul class="rubric">'
         + "".join(f"<li>{markup.inline(line)}</li>" for line in q.rubric)
         + "</ul>"

@@ -87,7 +87,10 @@ def reasons(questions: Sequence[Question]) -> list[str]:
 def page(title: str, top: str, parts: list[str]) -> str:
     """Return a page to print, on which no part is split over two sheets."""
     body = "\n".join(f'<section class="pk-question">{part}</section>' for part in parts)
-    head = html.STYLE + site.style("paper.css") + site.formulas()
+    # Sheets come apart, so each says what it belongs to. In CSS, any letter may be its number.
+    name = "".join(f"\\{ord(letter):06x}" for letter in title)
+    foot = f'<style>@page {{ @bottom-left {{ content: "{name}" }} }}</style>'
+    head = html.STYLE + site.style("paper.css") + foot + site.formulas()
     return site.page(title, f"<h1>{markup.plain(title)}</h1>{top}\n{body}", head)
 
 
