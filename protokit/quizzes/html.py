@@ -70,9 +70,11 @@ def last_time(correct: bool) -> str:
     return f'<p class="pk-earlier">Your last answer to this question was {outcome}.</p>'
 
 
+def picture(option: Option) -> str:
+    """Return the picture of an option that has one."""
+    return image_tag(pictures.render(option.picture, option.settings), 190, option.text)
+
+
 def _option(option: Option, i: int, control: str) -> str:
-    if option.picture:
-        content = image_tag(pictures.render(option.picture, option.settings), 190, option.text)
-    else:
-        content = f"<span>{markup.inline(option.text)}</span>"
+    content = picture(option) if option.picture else f"<span>{markup.inline(option.text)}</span>"
     return f'<label class="pk-option"><b>{control}{LETTERS[i]}</b>{content}</label>'

@@ -3,7 +3,8 @@
 import json
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -18,8 +19,9 @@ from protokit.teaching.grading.intake import senders
 from protokit.teaching.grading.intake.files import File, Wanted, handed_in
 
 PROGRESS = Wanted("a progress file (.json)", (".json", ".json.txt"), megabytes=10)
-#: What the book and the docs call an export. Such a name says nothing of who sent it.
-DEFAULT_NAME = re.compile(r"(protokit|progress|mine|[-_ ])+", re.I)
+#: What the book, the docs and students call an export. It says nothing of who sent it.
+DEFAULT_NAME = re.compile(r"protokit|progress|export|mine|(your)?name", re.I)
+SITE_NAME = re.compile(r"protokit[-_ ]?progress", re.I)
 
 
 @dataclass
@@ -60,12 +62,7 @@ class Misconception:
 def read(download: Path) -> list[Student]:
     """Read a folder or zip of progress files, named as people, Canvas or Moodle name them."""
     with handed_in(download, PROGRESS) as found:
-        students = []
-        for sender, own in senders.group(found, "progress", lambda _: False).items():
-            if DEFAULT_NAME.fullmatch(sender.name) and not sender.system:
-                students += [_student("/".join(file.parts), [file]) for file in own]
-            else:
-                students.append(_student(f"{sender.name} {sender.number}".strip(), own))
+        students = [_student(name, own) for name, own in _by_student(found)]
     if not any(student.records for student in students):
         raise ValueError(
             f"{download} holds no progress file: {students[0].notes[0]} Students get theirs from "
@@ -78,6 +75,21 @@ def read(download: Path) -> list[Student]:
             if twin is not student:
                 student.notes.append(f"The same attempts, at the same times, as {twin.name}.")
     return students
+
+
+def _by_student(found: list[File]) -> Iterator[tuple[str, list[File]]]:
+    """Group files by sender. One whose path names nobody stands alone, under that path."""
+    tidy = [
+        replace(file, parts=(*file.parts[:-1], SITE_NAME.sub("progress", file.parts[-1])))
+        for file in found
+    ]
+    original = dict(zip(map(id, tidy), found, strict=True))
+    for sender, group in senders.group(tidy, "progress", lambda _: False).items():
+        own = [original[id(file)] for file in group]
+        if not sender.system and senders.is_nobody(DEFAULT_NAME.sub(" ", sender.name), "progress"):
+            yield from (("/".join(file.parts), [file]) for file in own)
+        else:
+            yield f"{sender.name} {sender.number}".strip(), own
 
 
 def _student(name: str, own: list[File]) -> Student:

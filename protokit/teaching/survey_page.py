@@ -5,6 +5,7 @@ from pathlib import Path
 from protokit.core import markup, saved
 from protokit.core.catalog import CHAPTERS
 from protokit.progress.report import Standing
+from protokit.quizzes import files, html
 from protokit.quizzes.model import Mistake
 from protokit.teaching import survey
 from protokit.teaching.grading.gradebook.spreadsheet import as_csv, as_text
@@ -12,6 +13,7 @@ from protokit.teaching.materials import sheets, site
 from protokit.teaching.survey import Misconception, Student
 
 MOST = 12
+NOT_BEGUN = "not begun"
 CAUTION = (
     "Self-reported: students can edit these files, and can see every answer. Use this to plan a "
     "lesson, not to give grades."
@@ -31,11 +33,11 @@ def export(download: Path, out: Path, only: list[str] | None = None) -> list[Stu
     table = [["Student (self-reported)", *columns, "Notes"]]
     lines = ""
     for row, student in enumerate(students):
-        counts = [s.row()[1::2] if (s := own[row]) else ("", "") for own in standings.values()]
+        counts = [_completion(own[row]) for own in standings.values()]
         notes = " ".join(student.notes)
-        cells = [count.strip("-") for pair in counts for count in pair]
+        cells = [count for pair in counts for count in pair]
         table.append([as_text(student.name), *cells, as_text(notes)])
-        shown = ("<br>".join(pair).replace(" of ", "/") for pair in counts)
+        shown = ("<br>".join(pair).replace(" of ", "/").replace(NOT_BEGUN, "–") for pair in counts)
         lines += f"<tr><th>{markup.plain(student.name)}</th><td>{'</td><td>'.join(shown)}</td></tr>"
     wrong = survey.misconceptions(students, list(standings))
     remarks = (
@@ -44,7 +46,8 @@ def export(download: Path, out: Path, only: list[str] | None = None) -> list[Stu
     head = "".join(f"<th>{number}</th>" for number in standings)
     completion = (
         "<h2>Completion, self-reported</h2><p>Right at the latest attempt: quiz questions above, "
-        'practice tasks below. Also as <a href="completion.csv">a spreadsheet</a>.</p>'
+        "practice tasks below. A dash means not begun. "
+        'Also as <a href="completion.csv">a spreadsheet</a>.</p>'
         f'<table class="tally"><tr><th>Student</th>{head}</tr>{lines}</table>'
         f"<ul>{''.join(remarks)}</ul>"
     )
@@ -62,20 +65,31 @@ def export(download: Path, out: Path, only: list[str] | None = None) -> list[Stu
     return students
 
 
+def _completion(standing: Standing | None) -> list[str]:
+    """Return the counts for the quiz and the practice. Untried is not the same as all wrong."""
+    if standing is None:
+        return ["", ""]
+    kinds = zip(standing.row()[1::2], [standing.answers, standing.attempts.values()], strict=True)
+    return [count if any(records) else NOT_BEGUN * bool(records) for count, records in kinds]
+
+
 def _describe(m: Misconception) -> str:
+    why, picture = m.wrong.why if m.wrong else "Ask how they went about it.", ""
     if m.wrong is None:
-        answer = "another wrong answer"
-        why = (
-            "It is none that we foresaw, or it left out a right option. Ask how they went about it."
-        )
+        answer = "gave an answer that we did not foresee"
+        answer += ", or left out a right option" * (m.question.kind == "multiple")
+    elif isinstance(m.wrong, Mistake):
+        answer = f"gave {m.wrong.value:g}"
     else:
-        said = f"{m.wrong.value:g}" if isinstance(m.wrong, Mistake) else markup.inline(m.wrong.text)
-        answer, why = f"“{said}”", m.wrong.why
-    lab = f", and the lab <code>{markup.plain(m.lab)}</code>" if m.lab else ""
+        answer = f"chose “{markup.inline(m.wrong.text.removesuffix('.'))}”"
+        if m.wrong.picture:
+            picture = html.picture(m.wrong)
+    lab = f" The nearest lab is <code>{markup.plain(m.lab)}</code>." if m.lab else ""
+    number = [q.item for q in files.load(m.question.item[:2]).questions].index(m.question.item) + 1
     return (
-        f"<p><b>{m.gave} of the {m.tried} who tried</b> {markup.plain(m.question.item)} gave "
-        f"{answer}. For {m.still} it is still their last answer.</p>"
-        f"{markup.block(m.question.prompt)}"
-        f'<div class="pk-verdict pk-wrong">{markup.block(why)}<p>Show again: '
-        f"“{markup.inline(m.section)}” in chapter {m.chapter}{lab}.</p></div>"
+        f"<p><b>Quiz {m.question.item[:2]}, question {number}</b></p>"
+        f'{markup.block(m.question.prompt)}<div class="pk-verdict pk-wrong">'
+        f"<p><b>{m.gave} of the {m.tried} who tried</b> {answer}. "
+        f"For {m.still} it is still their last answer.</p>{picture}{markup.block(why)}"
+        f"<p>Show again: “{markup.inline(m.section)}” in chapter {m.chapter}.{lab}</p></div>"
     )

@@ -47,6 +47,11 @@ def download(folder, contents):
         "{name}_4{n}_90{n}_protokit-progress.json",
         "{name}_4{n}_assignsubmission_file/protokit-progress.json",
         "protokit-progress ({n}).json",
+        "{name}-protokit-progress.json",
+        "protokit-progress_{name}.json.txt",
+        "NAME ({n}).json",
+        "my_progress({n}).json",
+        "week 3/progress ({n}).json",
     ],
 )
 @pytest.mark.parametrize("packed", [False, True])
@@ -91,9 +96,17 @@ def test_the_report_merges_one_senders_files_and_names_what_it_could_not_use(tea
         "fay": "newer",
     }.items():
         assert words in rows[name]["Notes"]
+    assert [rows[name]["Practice 01"] for name in ("ann", "dee")] == ["not begun", ""]
     assert rows["gus"]["Quiz 01"] and not rows["gus"]["Notes"]
     page = (tmp_path / "out/index.html").read_text(encoding="utf-8")
     assert "bob <b>" not in page and "Self-reported" in page and "labs." in page
+    assert "Quiz 01, question 1" in page and "who tried</b> gave 5." in page
+
+
+def test_a_name_that_holds_a_default_one_is_still_a_persons(tmp_path):
+    names = ["Jasmine", "Kaya", "Mine Kaya"]
+    students = survey.read(download(tmp_path, {f"{name}.json": exported("5") for name in names}))
+    assert [student.name for student in students] == names
 
 
 def test_a_folder_with_no_progress_says_how_to_get_it(tmp_path):

@@ -87,13 +87,14 @@ def _sender(
         names[-1] = re.sub(edges, "", names[-1]) or names[-1]
     if known := list(dict.fromkeys(filter(is_known, names))):
         return Sender(known[0], or_name=known[-1] if len(known) > 1 else "")
-    people = [name for name in names if not _is_nobody(name, set_name)] or names[:1]
+    people = [name for name in names if not is_nobody(name, set_name)] or names[:1]
     # One folder with one notebook may be ann/essay.ipynb or monday/ann.ipynb.
     unsure = alone and len(people) > 1 and not file.refusal and len(names) == 2
     return Sender(people[0], or_name=people[-1] if unsure else "")
 
 
-def _is_nobody(name: str, set_name: str) -> bool:
+def is_nobody(name: str, set_name: str) -> bool:
+    """Tell a name such as "week 3" or "my ps1" from a person's."""
     rest = re.sub(rf"(?i)(?<![a-z]){re.escape(set_name)}(?![a-z])", " ", name)
     if re.fullmatch(r"\w{0,2}\d{3,}|\d+", rest):  # a student's number
         return False
@@ -115,11 +116,11 @@ def _is_wrapper(
     if len(tops) > 1 or any(len(file.parts) == depth + 1 for file in files):
         return False
     inside = {COPY.sub("", _stem(file.parts[depth + 1])) for file in files}
-    if is_known(*tops) or all(_is_nobody(part, set_name) for part in inside) or set_name in inside:
+    if is_known(*tops) or all(is_nobody(part, set_name) for part in inside) or set_name in inside:
         return False
     notebooks = [file.parts[depth + 1 :] for file in files if not file.refusal]
     return len(notebooks) > 1 or any(len(parts) > 1 for parts in notebooks)
 
 
 def _stem(name: str) -> str:
-    return re.sub(r"(\.ipynb)?\.[A-Za-z0-9]+$", "", name)
+    return re.sub(r"(\.ipynb|\.json)?\.[A-Za-z0-9]+$", "", name)
