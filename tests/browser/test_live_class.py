@@ -150,8 +150,9 @@ class TestPresenting:
         expect(notes.locator("#place")).to_have_text(re.compile(r"Slide 7 of \d\d"))
         expect(notes.locator("#elapsed")).to_have_text(re.compile(r"0:\d[1-9] elapsed"))
         expect(notes.locator("#clock")).to_have_text(re.compile(r"\d:\d\d"))
-        notes.wait_for_function(
-            "[...document.fonts].some(f => f.family === 'MJXTEX' && f.status === 'loaded')"
+        notes.wait_for_function(  # the main font, as MathJax 3 and 4 name it
+            "[...document.fonts].some(f => /^MJX(TEX|-TEX-N)$/.test(f.family)"
+            " && f.status === 'loaded')"
         )
         shoot(notes, "notes")
         notes.keyboard.press("PageDown")
