@@ -43,6 +43,11 @@ def menu(label: str, options: Iterable[Any]) -> widgets.Widget:
     return widgets.Dropdown(options=list(options), **_look(label))
 
 
+def text(label: str, value: str) -> widgets.Widget:
+    """A line of text, which counts once Enter is pressed."""
+    return widgets.Text(value=value, continuous_update=False, **_look(label, "280px"))
+
+
 def checkbox(label: str, value: bool = False) -> widgets.Widget:
     """A switch."""
     return widgets.Checkbox(value=value, indent=False, **_look(label))

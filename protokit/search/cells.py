@@ -21,13 +21,7 @@ Vectors = NDArray[Any]  # float32 or float64
 Pairs = tuple[Ints, Ints, Floats]
 
 EUCLIDEAN = Minkowski(2)
-ROWS_PER_CENTER = 64
 STEPS = 10
-
-
-def sample(N: int, M: int, rng: np.random.RandomState) -> Ints:
-    """Return enough row numbers to place M centers, in random order."""
-    return rng.permutation(N)[: ROWS_PER_CENTER * M]
 
 
 def rough_kmeans(X: Vectors, M: int) -> Floats:
@@ -46,14 +40,11 @@ def rough_kmeans(X: Vectors, M: int) -> Floats:
 
 def roughly_closest(centers: Vectors, X: Vectors) -> Ints:
     """Return argmin_j ‖p_j‖² − 2xᵀp_j for each row, which is right for rows near the origin."""
-    norms, doubled = np.einsum("ij,ij->i", centers, centers), -2 * centers.T
-
-    def closest(rows: slice) -> Ints:
-        scores = X[rows] @ doubled
-        scores += norms
-        return scores.argmin(axis=1)
-
-    return np.concatenate([*map(closest, blocks(len(X), 2**17 // len(centers)))])
+    # A column of ones lets the same product add ‖p_j‖².
+    terms = np.vstack([-2 * centers.T, np.einsum("ij,ij->i", centers, centers)])
+    padded = np.column_stack([X, np.ones(len(X))])
+    steps = blocks(len(X), 2**16 // len(centers))  # small enough to stay in the cache
+    return np.concatenate([(padded[rows] @ terms).argmin(axis=1) for rows in steps])
 
 
 def cells_to_probe(

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from protokit.search.cells import Vectors, rough_kmeans, roughly_closest
 
 PROTOTYPES = 256  # as many as one byte can number
+SAMPLE = 32 * PROTOTYPES  # rows that are enough to place them
 
 
 def learn_codebooks(X: Vectors, code_bytes: int) -> list[Vectors]:

@@ -17,6 +17,7 @@ from protokit.search.cells import Vectors
 from protokit.search.direct import Neighbors, measure_pairs, no_neighbors, smallest
 from protokit.search.exact import check_k, nearest
 
+ROWS_PER_CELL = 64  # in the sample that places the centers
 LARGEST = 1e150  # beyond this, a squared length overflows
 
 
@@ -76,7 +77,8 @@ class IVFIndex(Estimator):
         X = self._check_vectors(X)
         N, M = len(X), self.n_cells or round(len(X) ** 0.5)
         rng = check_random_state(self.random_state)
-        self.centers_ = cells.rough_kmeans(X[cells.sample(N, M, rng)], M).astype(X.dtype)
+        some = rng.permutation(N)[: ROWS_PER_CELL * M]
+        self.centers_ = cells.rough_kmeans(X[some], M).astype(X.dtype)
         steps = with_bar(blocks(N, 4 * BLOCK // X.shape[1]), "Sorting into cells")
         cell = np.concatenate([nearest(self.centers_, X[rows])[1][:, 0] for rows in steps])
         by_cell = cell.argsort(kind="stable").astype(np.int32 if N < 2**31 else np.intp)
@@ -85,7 +87,7 @@ class IVFIndex(Estimator):
         # A code describes x − p_j, which is smaller than x, and so is described more precisely.
         self.codebooks_: list[Vectors] = []
         if self.code_bytes:
-            some = cells.sample(N, codes.PROTOTYPES, rng)
+            some = rng.permutation(N)[: codes.SAMPLE]
             offsets = X[some] - self.centers_[cell[some]]
             self.codebooks_ = codes.learn_codebooks(offsets, self.code_bytes)
         self.stored_ = [self._store(X, j) for j in with_bar(range(M), "Storing")]

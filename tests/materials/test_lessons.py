@@ -80,6 +80,8 @@ def perform(lab, step):
         assert not controls[label].disabled
         if isinstance(controls[label], widgets.Dropdown):
             value = {str(option): option for option in controls[label].options}[text]
+        elif isinstance(controls[label], widgets.Text):
+            value = text
         else:
             value = float(text.replace("−", "-"))
             if isinstance(controls[label], LogSlider):

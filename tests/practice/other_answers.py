@@ -281,6 +281,38 @@ def posterior_of_average(kernel, X, y, noise, queries):
     return statistics.fmean(mean), math.sqrt(covariance.sum()) / len(mean)
 
 
+def cosine_top_k(X, query, k):
+    angles = [math.acos(x @ query / math.hypot(*x) / math.hypot(*query)) for x in X]
+    return sorted(range(len(X)), key=angles.__getitem__)[:k]
+
+
+def episode_accuracy(support, queries):
+    means = [sum(shots) / len(shots) for shots in support]
+    return statistics.fmean(
+        c == min(range(len(means)), key=lambda j: math.dist(x, means[j]))
+        for c, own in enumerate(queries)
+        for x in own
+    )
+
+
+def rejection_threshold(P, X, keep):
+    return sorted(min(math.dist(x, p) for p in P) for x in X)[math.ceil(keep * len(X)) - 1]
+
+
+def hub_counts(X, k):
+    lists = [sorted(range(len(X)), key=lambda j: math.dist(x, X[j]))[1 : k + 1] for x in X]
+    return [sum(i in own for own in lists) for i in range(len(X))]
+
+
+def refined_prototypes(support, unlabeled, sigma):
+    scores = [[-(math.dist(z, s.mean(0)) ** 2) / 2 / sigma**2 for s in support] for z in unlabeled]
+    shares = scipy.special.softmax(scores, axis=1)
+    return [
+        np.average([*shots, *unlabeled], axis=0, weights=[*np.ones(len(shots)), *own])
+        for shots, own in zip(support, shares.T, strict=True)
+    ]
+
+
 def attention(queries, keys, values, tau):
     return [np.average(values, 0, scipy.special.softmax(keys @ q / tau)) for q in queries]
 

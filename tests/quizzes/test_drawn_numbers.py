@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy.stats import sem
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.preprocessing import StandardScaler
 
@@ -90,6 +91,8 @@ KEYS = {
         .calibrate(np.zeros((n.n, 1)), np.arange(1, n.n + 1))
         .threshold_
     ),
+    "13/unit-distance": lambda n: pk.pairwise_distances([[1, 0]], [[n.c, np.sqrt(1 - n.c**2)]]),
+    "13/interval": lambda n: n.m + 2 * sem(n.m + n.s * np.resize([-1, 1], n.n), ddof=0),
     "15/share": lambda n: (
         pk.KernelSmoother(RBF(0.5**0.5 / np.array([1, n.a])))
         .fit([[0, n.v], [1, 0]], [1, 0])
