@@ -313,6 +313,40 @@ def refined_prototypes(support, unlabeled, sigma):
     ]
 
 
+def mean_recall(found, true):
+    return sum(len({*f} & {*t}) for f, t in zip(found, true, strict=True)) / true.size
+
+
+def inverted_lists(X, centers):
+    lists = [[] for _ in centers]
+    for i, x in enumerate(X):
+        lists[np.argmin([math.dist(x, p) for p in centers])].append(i)
+    starts = [sum(map(len, lists[:j])) for j in range(len(centers) + 1)]
+    return [i for own in lists for i in own], starts
+
+
+def probe_lists(X, centers, rows, starts, query, n_probe, k):
+    cells = sorted(range(len(centers)), key=lambda j: math.dist(query, centers[j]))[:n_probe]
+    candidates = [rows[place] for j in cells for place in range(starts[j], starts[j + 1])]
+    return sorted(candidates, key=lambda i: math.dist(query, X[i]))[:k]
+
+
+def encode_slices(X, codebooks):
+    return [((codebooks - x.reshape(len(codebooks), 1, -1)) ** 2).sum(2).argmin(1) for x in X]
+
+
+def lookup_distances(query, codebooks, codes):
+    decoded = np.hstack([book[own] for book, own in zip(codebooks, codes.T, strict=True)])
+    return ((decoded - query) ** 2).sum(axis=1)
+
+
+def cell_bounds(centers, query):
+    def beyond(p, other):  # from the midpoint, along the line between the two
+        return (query - (p + other) / 2) @ (other - p) / math.dist(p, other)
+
+    return [max(0, *(beyond(p, a) for a in centers if any(a != p))) for p in centers]
+
+
 def attention(queries, keys, values, tau):
     return [np.average(values, 0, scipy.special.softmax(keys @ q / tau)) for q in queries]
 

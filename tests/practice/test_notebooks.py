@@ -142,6 +142,7 @@ def test_the_chapter_links_here(number):
         ("04", "landmarks", "features", "rbf_features", lambda X, P, sigma: X),
         ("12", "observations", "posterior", "posterior", lambda *case: [case[-1][:, 0] ** 2] * 2),
         ("13", "word_neighbors", "search", "cosine_top_k", lambda X, query, k: np.arange(k)),
+        ("14", "probe_cells", "search", "search", lambda X, centers, q, n_probe, k: np.arange(k)),
         ("15", "turning_metric", "gradient", "soft_gradient", lambda A, X, y: 0 * A),
         ("15", "attention", "attend", "attention", lambda Q, K, V, tau: V[:1]),
         ("08", "margin", "solver", "solver", lambda G, y, C: 0.001 * y),

@@ -14,10 +14,17 @@ from protokit.kernels import RBF, Polynomial, Spectrum
 from protokit.models.lvq import lvq_step
 from protokit.quizzes import files, load
 from protokit.quizzes.variants import MOST, draws, variant
+from protokit.search.codes import decode
 
 QUESTIONS = {q.item: q for name in files.names() for q in load(name).questions}
 NUMERIC = [item for item, q in QUESTIONS.items() if q.kind == "numeric"]
 RNG = np.random.default_rng(0)
+
+
+def distances_measured(M, L, n_probe):
+    X = np.repeat(np.arange(M), L)[:, None]
+    lists = np.bincount(pk.nearest(centers := np.unique(X)[:, None], X)[1][:, 0])
+    return len(centers) + lists[pk.nearest(centers, [[0]], n_probe)[1]].sum()
 
 
 def column(*values):
@@ -93,6 +100,10 @@ KEYS = {
     ),
     "13/unit-distance": lambda n: pk.pairwise_distances([[1, 0]], [[n.c, np.sqrt(1 - n.c**2)]]),
     "13/interval": lambda n: n.m + 2 * sem(n.m + n.s * np.resize([-1, 1], n.n), ddof=0),
+    "14/distances": lambda n: distances_measured(n.M, n.L, n.n),
+    "14/lookup": lambda n: np.linalg.norm(  # from a query at the origin
+        decode(np.array([[2, 0]]), np.sqrt([column(n.a, n.b, n.c), column(n.d, n.e, n.f)]))
+    ),
     "15/share": lambda n: (
         pk.KernelSmoother(RBF(0.5**0.5 / np.array([1, n.a])))
         .fit([[0, n.v], [1, 0]], [1, 0])

@@ -16,10 +16,10 @@ from protokit.search import nearest
 from protokit.search.direct import Neighbors
 from protokit.search.ivf import IVFIndex
 
-N, QUERIES, K = 20_000, 300, 10
+N, QUERIES, K = 20_000, 500, 10
 STORED = {"whole vectors": None, "16-byte codes": 16, "4-byte codes": 4}
 #: Each bar's label, and where its axis ends.
-BARS = {"recall@10": 1, "time, as a multiple of exact search's": 3, "memory of the index (MB)": 12}
+BARS = {"recall@10": 1, "time, as a multiple of exact search's": 4, "memory of the index (MB)": 12}
 
 
 def _timed(search: Callable[[], Neighbors]) -> tuple[Ints, float]:
@@ -30,7 +30,8 @@ def _timed(search: Callable[[], Neighbors]) -> tuple[Ints, float]:
 @cache
 def _exact() -> tuple[Singles, Singles, Ints, float]:
     X, queries = datasets.clustered_vectors(N), datasets.clustered_vectors(QUERIES, seed=1)
-    return X, queries, *_timed(lambda: nearest(X, queries, K))
+    runs = [_timed(lambda: nearest(X, queries, K)) for _ in range(2)]  # The first can be slow.
+    return X, queries, runs[0][0], min(seconds for _, seconds in runs)
 
 
 @cache
