@@ -26,7 +26,7 @@ from tests.grading.classes import (
     teach,
 )
 
-SETS = ["ps1", "ps2", "ps3", "ps4", "capstone"]
+SETS = ["ps1", "ps2", "ps3", "ps4", "ps5", "capstone"]
 GRADED = SOURCE / "exercises/graded"
 
 

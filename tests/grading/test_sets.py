@@ -1,5 +1,6 @@
 """The problem sets themselves: their tests, their points and their model answers' numbers."""
 
+import inspect
 import io
 import re
 from contextlib import redirect_stdout
@@ -10,8 +11,9 @@ import pytest
 
 from protokit.teaching.grading.classroom import PUBLIC_SETS, SEED_VARIABLE
 from protokit.teaching.grading.problem_set import is_answer, is_test, question_of, role
+from tests.grading import other_answers
 
-SETS = ["ps1", "ps2", "ps3", "ps4"]
+SETS = ["ps1", "ps2", "ps3", "ps4", "ps5"]
 
 #: Usual slips, as (question, text in the model answer, what a student might write instead).
 SLIPS = {
@@ -52,6 +54,41 @@ SLIPS = {
         ("q4_invariance", "X[support], y[support]", "X[:100], y[:100]"),
         ("q5_cholesky", "np.array(diagonal, dtype=float)", "diagonal"),
         ("q5_cholesky", " - L[:, :m] @ L[p, :m]", ""),
+    ],
+    "ps5": [
+        ("q2_left_out", "variance - noise", "variance"),
+        ("q2_left_out", "np.sqrt(variance - noise)", "variance - noise"),
+        ("q2_left_out", "y - variance * (P @ y)", "G @ P @ y"),
+        ("q2_left_out", "noise * np.eye", "noise**2 * np.eye"),
+        ("q2_left_out", "G + noise * np.eye(len(y))", "np.add(G, noise * np.eye(len(y)), out=G)"),
+        ("q3_sets", "held[np.arange(len(y)), y]", "held.min(axis=1)"),
+        ("q3_sets", "(len(own) + 1)", "len(own)"),
+        ("q3_sets", "np.ceil", "np.round"),
+        ("q3_sets", "rank <= len(own)", "rank < len(own)"),
+        ("q3_sets", "else np.inf", "else errors.max()"),
+        ("q3_sets", "new <=", "new <"),
+        ("q3_sets", "if by_class", "if True"),
+        ("q3_sets", "held.shape[1]", "y.max() + 1"),
+        ("q4_coverage", "support.mean(axis=1)", "support[:, 0]"),
+        ("q4_coverage", "sets(held, y_held,", "sets(new, y_test,"),
+        ("q4_coverage", "own.sum(axis=1).mean()", "sets.sum(axis=1).mean()"),
+        ("q4_coverage", "clothes_episode(seed)", "clothes_episode(0)"),
+        ("q4_coverage", "0.9, by_class", "0.9, False"),
+        ("q5_bits", "codes != ", "codes == "),
+        ("q5_bits", "directions.T > 0", "directions.T >= 0"),
+        ("q5_bits", "directions @ q > 0", "directions @ q >= 0"),
+        ("q5_bits", 'np.argsort(hamming, kind="stable")', "np.argsort(-hamming)[::-1]"),
+        ("q5_bits", "[:shortlist]", ""),
+        ("q5_bits", "[:shortlist]", "[:k]"),
+        ("q5_bits", "np.linalg.norm(X[rows] - q, axis=1)", "-X[rows] @ q"),
+        ("q5_bits", "append(rows[", "append(np.arange(shortlist)["),
+        ("q6_triplets", "U[excess > 0], V[excess > 0]", "U, V"),
+        ("q6_triplets", "U[excess > 0], V[excess > 0]", "U[excess >= 0], V[excess >= 0]"),
+        ("q6_triplets", "np.maximum(excess, 0).mean()", "max(excess.mean(), 0)"),
+        ("q6_triplets", "len(anchors)", "max(len(U), 1)"),
+        ("q6_triplets", "anchors - strangers", "friends - strangers"),
+        ("q6_triplets", "2 * (A", "(A"),
+        ("q6_triplets", "margin + ", "1 + "),
     ],
 }
 
@@ -119,6 +156,18 @@ def test_the_model_answers_pass_for_any_class_and_mistakes_do_not(name, monkeypa
         for constant in (None, 0.0, np.nan, (0.0, 0.0)):
             lazy = names | {function: lambda *_, constant=constant, **__: constant}
             assert not any(passes(cell, lazy) for cell in checks), (question, constant)
+
+
+def test_other_right_answers_pass(monkeypatch):
+    cells, names = cells_of("ps5"), {}
+    exec(inspect.getsource(other_answers), names)
+    for cell in cells:
+        if cell.id.endswith(("-setup", "-data")):
+            exec(cell.source, names)
+    for seed in range(5):
+        monkeypatch.setenv(SEED_VARIABLE, str(seed))
+        for cell in filter(is_test, cells):
+            exec(cell.source, names)
 
 
 @pytest.mark.parametrize("name", [*SETS, "capstone"])
