@@ -10,6 +10,8 @@ from protokit.core.validation import Floats, as_numbers, as_points, check_positi
 from protokit.distances.euclidean import central_point
 from protokit.distances.metrics import Minkowski, drop_rounding_noise
 
+LEARNED = "For a learned map, call Mahalanobis.from_map(nca.components_)."
+
 
 class Mahalanobis(Minkowski):
     """The distance d(x, z) = √((x − z)ᵀ Σ⁻¹ (x − z)), for use as `metric=`.
@@ -85,6 +87,8 @@ class Mahalanobis(Minkowski):
         >>> Mahalanobis.from_map([[2, 0]])([0, 0], [3, 100])
         6.0
         """
+        if hasattr(A, "fit_transform"):
+            raise ValueError(f"A must be a matrix, but it is the model {A!r}. {LEARNED}")
         matrix = as_numbers(A, "A")
         if matrix.ndim != 2 or not matrix.size:
             raise ValueError(
@@ -128,16 +132,18 @@ def _whitener(covariance: Floats) -> Floats:
     if covariance.ndim != 2 or not 0 < len(covariance) == covariance.shape[1]:
         raise ValueError(
             f"covariance must be a square matrix, but its shape is {covariance.shape}. To estimate "
-            "it from examples, call Mahalanobis.from_data(X)."
+            f"it from examples, call Mahalanobis.from_data(X). {LEARNED}"
         )
-    cure = "Drop such features, or call Mahalanobis.from_data(X, shrinkage=0.1)."
+    cure = f"Drop such features, or call Mahalanobis.from_data(X, shrinkage=0.1). {LEARNED}"
     if (flat := np.flatnonzero(np.diag(covariance) <= 0)).size:
         raise ValueError(f"The covariance is singular: feature {flat[0]} has no spread. {cure}")
     # Judged on correlations, very different units are not mistaken for a singular matrix.
     spread = np.sqrt(np.diag(covariance))
     correlation = covariance / np.outer(spread, spread)
     if not np.allclose(correlation, correlation.T, atol=1e-6):
-        raise ValueError("covariance must be symmetric. Estimate it with Mahalanobis.from_data(X).")
+        raise ValueError(
+            f"covariance must be symmetric. Estimate it with Mahalanobis.from_data(X). {LEARNED}"
+        )
     variances, directions = np.linalg.eigh(correlation)
     if variances[0] <= 1e-12 * variances[-1]:
         raise ValueError(

@@ -121,10 +121,13 @@ def _start(X: Floats, M: int) -> tuple[Floats, Floats, float]:
     size = np.abs(X).max() or 1.0  # divided out first, so that no square can overflow
     U = X / size
     U -= U.mean(axis=0)
-    variances, directions = np.linalg.eigh(U.T @ U / len(U))
-    A = directions[:, ::-1][:, :M].T
-    A = (
-        A * np.sign(A[np.arange(M), np.abs(A).argmax(axis=1)])[:, None]
-    )  # eigh's signs are arbitrary
-    spread = np.sqrt(variances[-M:].sum()) / SPREAD or 1.0
+    if M <= len(U) < U.shape[1]:  # a wide table's D × D covariance could fill the memory
+        _, lengths, directions = np.linalg.svd(U, full_matrices=False)
+        A, variance = directions[:M], np.sum(lengths[:M] ** 2) / len(U)
+    else:
+        variances, directions = np.linalg.eigh(U.T @ U / len(U))
+        A, variance = directions[:, ::-1][:, :M].T, variances[-M:].sum()
+    largest = A[np.arange(M), np.abs(A).argmax(axis=1)]
+    A = A * np.sign(largest)[:, None]  # the solver's signs are arbitrary
+    spread = np.sqrt(variance) / SPREAD or 1.0
     return U / spread, A, float(size * spread)

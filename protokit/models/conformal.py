@@ -78,7 +78,7 @@ class Conformal(Estimator):
         # Work on a copy, so that a failure cannot leave a new model with an old threshold.
         new = Conformal(**self.get_params(deep=False))
         new.model_ = deepcopy(self.model)
-        self.__dict__.update(vars(new._calibrate(X, y)))
+        self.__dict__ = new._calibrate(X, y).__dict__
         return self
 
     def _calibrate(self, X: ArrayLike, y: NDArray[Any]) -> Self:
@@ -95,7 +95,7 @@ class Conformal(Estimator):
             errors = np.abs(y - np.ravel(self.model_.predict(X)))
         # A new error is as likely to take any of the n + 1 places among these n as any other.
         rank = max(1, math.ceil(round((len(y) + 1) * self.coverage, 9)))  # 100 × 0.07 exceeds 7
-        self.errors_ = np.sort(errors)
+        self.errors_, self._coverage = np.sort(errors), self.coverage
         self.threshold_ = float(self.errors_[rank - 1]) if rank <= len(y) else np.inf
         return self
 
@@ -140,10 +140,10 @@ class Conformal(Estimator):
         return errors
 
     def _threshold(self) -> float:
-        needed = math.ceil(round(self.coverage / (1 - self.coverage), 6))
+        needed = math.ceil(round(self._coverage / (1 - self._coverage), 6))
         if len(self.errors_) < needed:
             warnings.warn(
-                f"A coverage of {self.coverage} needs {needed} held-out rows, but there were "
+                f"A coverage of {self._coverage} needs {needed} held-out rows, but there were "
                 f"{len(self.errors_)}, so nothing can be ruled out. Give more rows, or lower the "
                 "coverage.",
                 stacklevel=3,

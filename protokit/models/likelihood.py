@@ -102,7 +102,7 @@ def _free_settings(
     values = kernel.get_params() | {"noise": noise}
     names = [*gram_and_slopes(kernel, X[:1])[1](np.ones((1, 1))), "noise"]
     held = set()
-    for word in [fixed] if isinstance(fixed, str) else fixed:
+    for word in [fixed] if isinstance(fixed, str) or not np.iterable(fixed) else fixed:
         if not (meant := {name for name in names if f"__{name}".endswith(f"__{word}")}):
             raise ValueError(
                 f"fixed names {word!r}, which is not a setting that can be chosen. Pick from "

@@ -70,6 +70,20 @@ def test_too_few_rows_rule_nothing_out_and_say_so():
         assert conformal.predict_interval([[0]]).tolist() == [[-np.inf, np.inf]]
 
 
+def test_the_warning_is_about_the_coverage_that_was_calibrated():
+    X, y = np.zeros((8, 1)), np.ones(8)
+    enough, too_few = (pk.Conformal(ZERO, coverage).calibrate(X, y) for coverage in (0.5, 0.9))
+    assert enough.set_params(coverage=0.9).predict_interval([[0]]).tolist() == [[-1, 1]]
+    with pytest.warns(UserWarning, match="0.9 needs 9"):
+        too_few.set_params(coverage=0.5).predict_interval([[0]])
+
+
+def test_a_new_calibration_keeps_nothing_of_the_last():
+    X, y = pk.datasets.blobs(60)
+    conformal = pk.Conformal(pk.KNNClassifier()).fit(X, y)
+    assert not hasattr(conformal.set_params(model=ZERO).calibrate(X, y), "classes_")
+
+
 def test_a_class_that_the_model_never_saw_counts_as_missed():
     model = pk.LinearClassifier().fit([[0], [1]], ["b", "c"])
     X = np.zeros((19, 1))

@@ -38,7 +38,12 @@ def test_mean_spread_and_likelihood_agree_with_scikit_learn(D, kernel, peer, noi
     wanted = peer.predict(queries, return_std=True)
     assert_allclose(ours.predict(queries, return_std=True), wanted, atol=1e-6, rtol=0)
     assert_allclose(ours.predict(queries), wanted[0], atol=1e-6, rtol=0)
-    assert ours.log_marginal_likelihood_ == pytest.approx(peer.log_marginal_likelihood_value_)
+    log_p, tolerance = peer.log_marginal_likelihood_value_, 1e-6
+    if isinstance(kernel, Polynomial) and noise == 1e-4:
+        # G is of low rank, and log p(y) is −93,069. Reordering the rows moves the peer's by 1e-5.
+        orders = [np.random.default_rng(seed).permutation(len(y)) for seed in range(30)]
+        tolerance = np.ptp([peer.fit(X[i], y[i]).log_marginal_likelihood_value_ for i in orders])
+    assert abs(ours.log_marginal_likelihood_ - log_p) < tolerance < 1e-4
 
 
 def test_draws_have_the_posterior_mean_and_covariance():
@@ -118,6 +123,8 @@ def test_fixed_settings_and_zeros_stay():
     assert pk.GaussianProcess(Linear(), 0.1, True, fixed="noise").fit(X, y).noise_ == 0.1
     with pytest.raises(ValueError, match=r"'perod'.*left__right__period"):
         model.set_params(fixed=["perod"]).fit(X, y)
+    with pytest.raises(ValueError, match="fixed names True"):
+        model.set_params(fixed=True).fit(X, y)
 
 
 @pytest.mark.parametrize("noise", [0, 0.1])

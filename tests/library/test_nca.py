@@ -13,7 +13,7 @@ from sklearn.neighbors import NeighborhoodComponentsAnalysis
 from sklearn.preprocessing import StandardScaler
 
 import protokit as pk
-from protokit.features.nca import soft_accuracy
+from protokit.features.nca import _start, soft_accuracy
 from protokit.kernels import RBF
 
 
@@ -73,6 +73,18 @@ def test_memory_does_not_grow_with_the_pairs():
     assert peak < 40e6
 
 
+def test_a_wide_table_needs_no_covariance_and_starts_from_the_same_map():
+    X, y = data(40, 3000)  # the covariance would take 72 MB
+    tracemalloc.start()
+    pk.NCA(2, max_steps=2).fit(X, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20e6
+    wide = X[:, :60]
+    (_, A, unit), (_, tall_A, tall_unit) = _start(wide, 3), _start(np.vstack([wide, wide]), 3)
+    assert_allclose(A / unit, tall_A / tall_unit, atol=1e-9)
+
+
 def test_misuse_names_the_cure():
     X, y = data()
     for model, labels, message in [
@@ -98,10 +110,18 @@ def test_mahalanobis_takes_the_map_whatever_its_rank(M):
     assert repr(metric) == f"Mahalanobis(<{M} × 4 map>)"
 
 
+@pytest.mark.parametrize("A", [[[1, 2]], [[1, 2], [3, 4]], [[-1, 2], [3, 4]], [[1, 2], [2, 4]]])
+def test_a_map_given_as_a_covariance_is_sent_to_from_map(A):
+    with pytest.raises(ValueError, match="from_map"):
+        pk.Mahalanobis(A)
+
+
 def test_a_wrong_map_is_refused():
     for A, message in [([1, 2], "must be a matrix"), ([[np.nan, 1]], "missing"), ([[1]], "for 1")]:
         with pytest.raises(ValueError, match=message):
             pk.Mahalanobis.from_map(A)([0, 0], [1, 1])
+    with pytest.raises(ValueError, match="components_"):
+        pk.Mahalanobis.from_map(pk.NCA())
     named = pk.Mahalanobis.from_map(pd.DataFrame({"a": [1], "b": [0]}))
     with pytest.raises(ValueError, match="same order"):
         pk.pairwise_distances(pd.DataFrame({"b": [1], "a": [0]}), metric=named)
