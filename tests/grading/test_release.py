@@ -91,6 +91,23 @@ def test_the_learners_copies_are_what_release_writes_and_ps1_can_be_graded(tmp_p
     assert "hidden_test" not in feedback(room, "ann", "ps1")
 
 
+def test_ps5_is_graded_with_its_embeddings(tmp_path):
+    room = tmp_path / "class"
+    teach("init", room)
+    teach("release", room, "ps5")
+    work = nbformat.read(room / "release/ps5/ps5.ipynb", 4)
+    save(work, tmp_path / "in/blank/ps5.ipynb")
+    models = nbformat.read(room / "source/ps5/ps5.ipynb", 4).cells
+    for student, variance in [("right", "variance - noise"), ("noisy", "variance")]:
+        for mine, model in zip(work.cells, models, strict=True):
+            if mine.metadata.get("nbgrader", {}).get("solution"):
+                mine.source = model.source.replace("variance - noise", variance)
+        save(work, tmp_path / f"in/{student}/ps5.ipynb")
+    teach("grade", room, "ps5", tmp_path / "in")
+    scores = {student: row["score"] for student, row in grades(room, "ps5").items()}
+    assert scores == {"right": "58", "noisy": "48", "blank": "0"}
+
+
 @pytest.mark.parametrize("name", SETS)
 def test_a_released_set_holds_no_solution_or_hidden_test(name):
     released = text_of((GRADED / f"release/{name}/{name}.ipynb").read_bytes())
