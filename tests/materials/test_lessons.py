@@ -1,18 +1,22 @@
 """The lesson plans, held against the chapters, the quizzes and the labs."""
 
 import re
+import shlex
 from itertools import pairwise
 from math import isclose
 from pathlib import Path
 
 import ipywidgets as widgets
+import nbformat
 import numpy as np
 import pytest
 
 from protokit import labs
+from protokit.cli import main
 from protokit.core.catalog import CHAPTERS
 from protokit.labs.controls import LogSlider
 from protokit.quizzes import files
+from protokit.teaching.grading.classroom import PUBLIC_SETS
 from protokit.ui.panel import close_all
 from tests.chapters.claims import numbers
 from tests.chapters.reader import cells
@@ -167,6 +171,66 @@ def test_a_timetable_has_no_gaps_and_gives_each_lesson_its_time(title, hours):
 def test_a_whole_course_has_every_chapter_in_order(title):
     text = "".join(text for name, text in sections("README").items() if name.startswith(title))
     assert re.findall(r"\| \[(\d\d)\]", text) == [n for n in CHAPTERS if not CHAPTERS[n].optional]
+
+
+def weeks(*titles):
+    return [row for title in titles for row in rows(sections("README")[title])]
+
+
+def span(text):
+    """Return the chapters of a range such as 05–07 or 05 to 07, or none if there is no range."""
+    found = re.search(r"(\d\d)(?:–|-| to | and )(\d\d)", text)
+    return [f"{n:02}" for n in range(int(found[1]), int(found[2]) + 1)] if found else []
+
+
+@pytest.mark.parametrize(
+    ("titles", "length", "due_afterwards"),
+    [
+        (["Six weeks"], 6, {"ps4", "capstone"}),
+        (["Six weeks", "Two more weeks"], 8, {"ps5", "capstone"}),
+        (["Thirteen weeks"], 13, set()),
+    ],
+)
+def test_a_term_asks_for_nothing_before_it_is_taught(titles, length, due_afterwards):
+    needs = {"capstone": ["11"]}
+    for path in PUBLIC_SETS.glob("ps*/*.ipynb"):
+        needs[path.stem] = span(nbformat.read(path, 4).cells[0].source)
+    table, taught, out, due = weeks(*titles), [], {}, {}
+    assert [int(row[0]) for row in table] == list(range(1, length + 1))
+    for week, (_, *lessons, handed_out, handed_in) in enumerate(table):
+        for lesson in lessons:
+            assert set(span(lesson)) <= set(taught), lesson
+            taught += re.findall(r"\[(\d\d)\]", lesson)
+        for name, stated in re.findall(r"`(\w+)`( \(.+?\))?", handed_out):
+            assert name not in out and set(needs[name]) <= set(taught)
+            assert name == "capstone" or span(stated) == needs[name] != []
+            out[name] = week
+        due |= dict.fromkeys(re.findall(r"`(\w+)`", handed_in), week)
+    assert taught == [n for n in CHAPTERS if length > 6 or not CHAPTERS[n].optional]
+    assert set(out) == {name for name in needs if set(needs[name]) <= set(taught)}
+    assert set(out) - set(due) == due_afterwards
+    assert all(due[name] - out[name] >= 2 for name in due)  # A whole week lies between.
+
+
+def test_the_terms_commands_draw_its_exams(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lessons = [lesson for row in weeks("Thirteen weeks") for lesson in row[1:3]]
+    exams = [lesson for lesson in lessons if lesson.startswith(("Midterm", "Final"))]
+    commands = re.findall(r"^protokit (.+)$", sections("README")["Thirteen weeks"], re.MULTILINE)
+    assert span(exams[-1]) == list(CHAPTERS)
+    for exam, command in zip(exams, commands, strict=True):
+        words = shlex.split(command)
+        assert span(command) == span(exam)
+        assert not main(words)
+        pages = [page.read_text(encoding="utf-8") for page in Path(words[2]).glob("*.html")]
+        assert sum(exam.split()[0] in page for page in pages) >= 4  # two papers and their keys
+
+
+def test_every_plan_is_listed_and_linked():
+    text = (DOCS / "lessons/README.md").read_text(encoding="utf-8")
+    listed = re.findall(r"^\| \[\d\d .+\]\[(\d\d)\]( \(optional\))?", text, re.MULTILINE)
+    assert [(n, bool(mark)) for n, mark in listed] == [(n, CHAPTERS[n].optional) for n in CHAPTERS]
+    assert all(f"\n[{n}]: {CHAPTERS[n][0]}.md\n" in text for n in CHAPTERS)
 
 
 def test_links_lead_somewhere():
