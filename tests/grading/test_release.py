@@ -83,9 +83,11 @@ def test_the_learners_copies_are_what_release_writes_and_ps1_can_be_graded(tmp_p
         row = grades(room, name)["ann"]
         assert (row["score"], row["max_score"]) == (score, "100")
         assert row["status"].startswith("awaiting marks")
-    assert {(r["score"], r["status"]) for r in grades(room, "ps1").values()} == {
-        (row["score"], row["status"])
-    }
+    rows = grades(room, "ps1")
+    assert [rows[student]["score"] for student in ("ann", "bob", "cy")] == ["60"] * 3
+    assert "ann/capstone.ipynb has none of the answer cells" in rows["ann"]["status"]
+    assert rows["bob"]["status"] == "awaiting marks: cell 2 raised SyntaxError"
+    assert rows["cy"]["status"] == "awaiting marks"
     assert "342 rows" in (room / "autograded/ann/capstone/capstone.ipynb").read_text("utf-8")
     assert "image/png" in (room / "autograded/ann/ps1/ps1.ipynb").read_text("utf-8")
     assert "hidden_test" not in feedback(room, "ann", "ps1")
