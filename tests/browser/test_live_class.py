@@ -140,6 +140,30 @@ class TestPresenting:
         page.keyboard.press("ArrowUp")
         assert on_screen(page) == "recap"
 
+    def test_at_any_width_a_formula_is_whole_and_keeps_its_period(self, page):
+        go_to(page, "regression")
+        torn = """paragraph => {
+            const found = [];
+            for (let width = 400; width < 1100; width += 3) {
+                paragraph.style.width = `${width}px`;
+                for (const formula of paragraph.querySelectorAll('mjx-container')) {
+                    const period = new Range();
+                    period.setStart(formula.nextSibling, 0);
+                    period.setEnd(formula.nextSibling, 1);
+                    const math = formula.querySelector('mjx-math').getBoundingClientRect();
+                    const line = period.getBoundingClientRect();
+                    if (line.left < math.right - 2 || math.height > 2 * line.height) {
+                        found.push(width);
+                    }
+                }
+            }
+            paragraph.style.width = '';
+            return found;
+        }"""
+        paragraph = page.locator(f"{ON_SCREEN} p", has_text="Two neighbors with targets")
+        expect(paragraph.locator("mjx-math")).to_have_count(2)
+        assert paragraph.evaluate(torn) == []
+
     def test_the_notes_follow_the_deck_and_both_survive_a_reload(self, page, session):
         go_to(page, "regression")
         notes = open_notes(page)
@@ -243,6 +267,7 @@ class TestVoting:
         expect(phones[0].locator("#outcome")).to_contain_text("That is the plain average")
         expect(phones[1].locator("#outcome")).to_contain_text("You were right")
         expect(phones[0].get_by_label("Your answer")).to_be_disabled()
+        expect(phones[0].get_by_role("heading")).to_have_text("Class vote")
         self.check_phone(phones[0], "phone-revealed")
 
     def test_votes_survive_sleep_a_reload_and_a_restart_of_the_kernel(self, page, phones):

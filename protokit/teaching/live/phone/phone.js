@@ -1,7 +1,8 @@
 // The student's page. It asks for the question every two seconds, and keeps an answer until the
 // server has it, so neither sleep, a reload nor a weak signal loses a vote.
 const BALLOT = `/${location.pathname.split("/")[1]}/ballot`;
-const OFFLINE = "The instructor's computer cannot be reached. Stay on the room's network.";
+const OFFLINE =
+  "The instructor's computer cannot be reached. Unless the class is over, join the room's network.";
 const [form, fields, send, status, outcome] = ["form", "fieldset", "button", "#status", "#outcome"]
   .map((selector) => document.querySelector(selector));
 
@@ -67,9 +68,9 @@ function show(state) {
     if (fresh) {
       fields.innerHTML = card.form ?? "";
       form.classList.remove("edited");
-      document.querySelector("h1").textContent = card.again ? "Vote again" : "Class vote";
       scrollTo(0, 0);
     }
+    document.querySelector("h1").textContent = card.again && card.open ? "Vote again" : "Class vote";
     fields.disabled = !card.open;
     send.hidden = !card.open || !["numeric", "multiple"].includes(card.kind);
     const look = state.verdict?.includes("You were right") ? "" : "wrong";
