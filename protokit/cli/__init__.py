@@ -32,7 +32,7 @@ def main(arguments: list[str] | None = None) -> None:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     try:
         options.run(options)
-    except ValueError as error:
+    except (ValueError, ImportError) as error:  # the latter names an extra to install
         sys.exit(f"protokit: {error}")
     except OSError as error:
         sys.exit(

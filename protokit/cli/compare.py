@@ -13,6 +13,7 @@ READING = (
     "keep_rows",
     "gaps",
     "text",
+    "embed",
     "decimal",
     "skip_rows",
     "header",
@@ -47,6 +48,8 @@ def define(parser: ArgumentParser) -> None:
         help="what marks a gap, in place of NA, ? and the like; may be repeated",
     )
     add("--text", **several, help="read this column as categories; may be repeated")
+    add("--embed", **several, help="use the meaning of this column of free text; may be repeated")
+    add("--model", metavar="NAME", help="for --embed: a name on Hugging Face, or a folder")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or ,")
     add("--skip-rows", type=int, default=0, metavar="N", help="lines above the table")
     add("--header", action=BooleanOptionalAction, help="whether the first line names the columns")
@@ -65,7 +68,9 @@ def _run(options: Namespace) -> None:
     if page and (page.exists() or not page.parent.is_dir()):
         raise ValueError(f"--report needs a new file in a folder that exists, but it is {page}.")
     reading = {name: getattr(options, name) for name in READING}
-    result = compare(options.file, options.target, seed=options.seed, **reading)
+    result = compare(
+        options.file, options.target, seed=options.seed, model=options.model, **reading
+    )
     print(result)
     if page:
         head = '<!doctype html><html lang="en"><meta charset="utf-8"><title>Comparison</title>'

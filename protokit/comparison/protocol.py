@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
+from os import PathLike
 from time import perf_counter
 from typing import Any
 
@@ -18,6 +19,7 @@ from threadpoolctl import threadpool_limits
 from protokit.comparison import scores
 from protokit.comparison.gaps import leader, standings
 from protokit.comparison.grid import Search, Setting
+from protokit.comparison.meanings import DIRECTIONS, Lookup, Meaning, embed_column
 from protokit.comparison.meter import Tell, meter
 from protokit.comparison.methods import (
     BOOSTING,
@@ -34,6 +36,7 @@ from protokit.comparison.tuning import search_for
 from protokit.core.validation import Floats, Ints, check_count
 from protokit.datasets.table import Source, Table, read_table
 from protokit.datasets.table.account import quoted
+from protokit.embedding import TEXT_MODEL
 from protokit.kernels import median_heuristic
 
 FOLDS = 5
@@ -46,7 +49,13 @@ PERIODS = 10  # stretches of the test's time that are taken to be independent
 
 
 def compare(
-    table: Source, target: str | int, *, seed: int = 0, progress: Any = True, **reading: Any
+    table: Source,
+    target: str | int,
+    *,
+    seed: int = 0,
+    progress: Any = True,
+    model: str | PathLike[str] | None = None,
+    **reading: Any,
 ) -> Comparison:
     """Compare the course's methods with a constant guess and boosted trees, on a table.
 
@@ -60,6 +69,8 @@ def compare(
         Draws the test rows and the folds.
     progress : bool or callable
         Whether to show a progress bar, or a function to call with the share of the work done.
+    model : str or path, optional
+        For the columns of free text named by `embed=[…]`, as in `protokit.embed`.
     **reading
         The options of `protokit.datasets.read_table`, such as `group`, `time`, `drop` and `keep`.
 
@@ -73,17 +84,32 @@ def compare(
     check_count("seed", seed, 0)
     with meter(progress) as tell:
         data = read_table(table, target, progress=lambda done: tell("Reading", done), **reading)
-        _check_width(data.X)
-        return _compare(data, seed, tell)
+        _check_width(data)
+        return _compare(data, _embed(data, model), seed, tell)
 
 
-def _compare(data: Table, seed: int, tell: Tell) -> Comparison:
+def _embed(data: Table, model: str | PathLike[str] | None) -> dict[str, Lookup]:
+    if model and not data.free_text:
+        raise ValueError(
+            "A model is for free text. Name a column that holds some (--embed COLUMN)."
+        )
+    model = model or TEXT_MODEL
+    if data.free_text:
+        data.notes.append(
+            f"Embedded {quoted(data.free_text)} with {model}. Inside each fold, such a column was "
+            f"cut to the {DIRECTIONS} directions that vary most, and scaled to weigh as much as "
+            "the ordinary columns together."
+        )
+    return {name: embed_column(data.X[name], model) for name in data.free_text}
+
+
+def _compare(data: Table, meanings: dict[str, Lookup], seed: int, tell: Tell) -> Comparison:
     X, y = data.X, np.array(data.y.tolist())
     measure = scores.choose_measure(y)
     train, test = _split(data, seed)
     large = len(train) > EXACT_ROWS
     tuning = _tuning_rows(data, train)
-    folds = [Fold.of(X, y, *rows) for rows in _folds(data, tuning, FOLDS, seed)]
+    folds = [Fold.of(X, y, *rows, meanings) for rows in _folds(data, tuning, FOLDS, seed)]
     candidates = methods(data.task, large, min(len(fold.X) for fold in folds))
     notes = [*data.notes, *_describe(data, len(train), len(test), len(tuning), large)]
 
@@ -98,7 +124,7 @@ def _compare(data: Table, seed: int, tell: Tell) -> Comparison:
 
         # Only now are the test rows used.
         tell("Testing the best", 0)
-        final = Fold.of(X, y, train, test)
+        final = Fold.of(X, y, train, test, meanings)
         models, answers = {}, {}
         for done, name in enumerate(needed := {winner, own, CONSTANT}, 1):
             models[name] = final.fit(candidates[name], found[name].setting)[0]
@@ -145,17 +171,27 @@ class Fold:
     median: float
 
     @classmethod
-    def of(cls, X: pd.DataFrame, y: NDArray[Any], train: Ints, held: Ints) -> "Fold":
+    def of(
+        cls,
+        X: pd.DataFrame,
+        y: NDArray[Any],
+        train: Ints,
+        held: Ints,
+        meanings: dict[str, Lookup] | None = None,
+    ) -> "Fold":
         """Fill gaps with medians, standardize numbers, and give each category a 0-or-1 column."""
         is_text = (X.dtypes == np.dtype(object)).to_numpy()
+        ordinary = ~X.columns.isin(meanings or ())
         filler = SimpleImputer(strategy="median", keep_empty_features=True)
         encoder = OneHotEncoder(
             handle_unknown="infrequent_if_exist", max_categories=CATEGORIES, sparse_output=False
         )
         steps = [
             ("number", make_pipeline(filler, StandardScaler()), ~is_text),
-            ("text", encoder, is_text),
+            ("text", encoder, is_text & ordinary),
         ]
+        for i, (name, lookup) in enumerate((meanings or {}).items()):
+            steps.append((f"meaning{i}", Meaning(lookup, max(1, ordinary.sum())), [name]))
         preparation = ColumnTransformer(steps)
         points = preparation.fit_transform(X.iloc[train])
         sample = points[:500]
@@ -172,9 +208,11 @@ class Fold:
         return model, not any(issubclass(w.category, ConvergenceWarning) for w in caught)
 
 
-def _check_width(X: pd.DataFrame) -> None:
+def _check_width(data: Table) -> None:
     """Refuse at once a table whose categories would become too many columns."""
+    X = data.X
     widths = X.loc[:, X.dtypes == np.dtype(object)].nunique().clip(upper=CATEGORIES)
+    widths[list(data.free_text)] = DIRECTIONS
     width = X.shape[1] - len(widths) + int(widths.sum())
     if width > MOST_FEATURES or width * len(X) > MOST_NUMBERS:
         raise ValueError(

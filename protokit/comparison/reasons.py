@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.compose import ColumnTransformer
 from sklearn.dummy import DummyClassifier, DummyRegressor
@@ -89,8 +90,10 @@ def _largest_terms(model: Any, preparation: ColumnTransformer, x: Floats, predic
     if hasattr(model, "classes_"):  # turn w so that positive terms favor the predicted class
         c = np.searchsorted(model.classes_, prediction)
         w = w[c] if w.ndim == 2 else w if c else -w
-    names = [name.partition("__")[2] for name in preparation.get_feature_names_out()]
-    terms = w * x
+    # The directions of an embedded column share its name, and count as one term.
+    which, features = pd.factorize(preparation.get_feature_names_out())
+    names = [name.partition("__")[2] for name in features]
+    terms = np.bincount(which, w * x)
     listed = ", ".join(
         f"{names[j]!r} {_signed(terms[j])}" for j in np.argsort(-np.abs(terms))[:TOP]
     )

@@ -1,6 +1,6 @@
 """The account of what was read and what was left out, a sentence each."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 from unicodedata import normalize
@@ -40,7 +40,7 @@ class Account:
         return ValueError(" ".join([problem, *self.sentences()]))
 
 
-def describe(X: pd.DataFrame, y: pd.Series, task: str) -> list[str]:
+def describe(X: pd.DataFrame, y: pd.Series, task: str, free_text: Container[str] = ()) -> list[str]:
     """Say what the table holds, and what in it deserves a second look."""
     notes = [f"Read {_count(len(X), 'row')} and {_count(X.shape[1], 'feature')}."]
     if task == "classification":
@@ -50,7 +50,7 @@ def describe(X: pd.DataFrame, y: pd.Series, task: str) -> list[str]:
     else:
         span = f"from {y.min():.6g} to {y.max():.6g}, mean {y.mean():.6g}"
         notes.append(f"Task: regression of {y.name!r}, {span}.")
-    if worded := [name for name in X if X[name].dtype == object]:
+    if worded := [name for name in X if X[name].dtype == object and name not in free_text]:
         notes.append(f"Text features, read as categories: {quoted(worded)}.")
     for column in [y, *(X[name] for name in worded)]:
         values = pd.Series(column.unique() if column.dtype == object else [], dtype=object)

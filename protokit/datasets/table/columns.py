@@ -37,7 +37,9 @@ def uninformative(values: pd.Series) -> str:
     if values.dtype == object:
         filled = values[values != ""]
         if filled.nunique() > max(len(filled) / 2, 10):
-            return "an identifier or free text, since most of its values differ"
+            wordy = filled.head(200).str.count(" ").mean() >= 2
+            cure = "; --embed uses its meaning" * bool(wordy)
+            return f"an identifier or free text, since most of its values differ{cure}"
     elif str(values.name).startswith("unnamed ") and values.is_unique and not (values % 1).any():
         return "an identifier, since it has no name and a different whole number in each row"
     elif values.iloc[0] <= 1 and np.array_equal(np.diff(values), np.diff(values.index)):

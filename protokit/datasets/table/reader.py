@@ -34,6 +34,8 @@ class Table:
         The columns named by `group` and `time`: text, and numbers or dates.
     name : str
         The file's name, or "" for a DataFrame.
+    free_text : tuple of str
+        The columns named by `embed`.
     """
 
     X: pd.DataFrame
@@ -44,6 +46,7 @@ class Table:
     groups: pd.Series | None = None
     times: pd.Series | None = None
     name: str = ""
+    free_text: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return "\n".join(self.notes)
@@ -67,6 +70,7 @@ def read_table(
     keep: Sequence[str] = (),
     keep_rows: bool = False,
     gaps: Sequence[Any] | None = None,
+    embed: Sequence[str] = (),
     progress: Callable[[float], None] | None = None,
 ) -> Table:
     """Read a CSV, TSV or xlsx file, or a DataFrame. docs/own-data.md gives the rules and limits.
@@ -101,6 +105,8 @@ def read_table(
         Use the lines that look like a total or a repeated header, or that have too few cells.
     gaps : list
         What stands for a gap, besides an empty cell, in place of "NA", "?" and the like.
+    embed : column names
+        Columns of free text. They are kept as text, and `compare` uses their meaning.
     progress : callable
         Called with the share of the work done.
 
@@ -116,14 +122,20 @@ def read_table(
     tell = progress or (lambda share: None)
     options = skip_rows, header, separator, encoding, sheet, keep_rows
     cells, account = _cells(source, *options, target, lambda share: tell(share / 2))
-    (target,), drop, text, keep = (
-        layout.find(names, cells, account) for names in ([target], drop, text, keep)
+    (target,), drop, text, keep, embed = (
+        layout.find(names, cells, account) for names in ([target], drop, text, keep, embed)
     )
     group, time = keys.find(group, time, target, cells, account)
     if target in drop:
         raise ValueError(f"{target!r} is the target, so it cannot be left out.")
     if both := [name for name in keep if name in (*drop, group)]:
         raise ValueError(f"{quoted(both)} cannot be kept, and also be dropped or name the groups.")
+    if both := [name for name in embed if name in (target, *drop, group, time)]:
+        raise ValueError(
+            f"{quoted(both)} cannot be embedded, and also be the target, be dropped, or name the "
+            "groups or times. Give the column one of these roles."
+        )
+    text, keep = [*text, *embed], [*keep, *embed]
 
     if not keep_rows:
         total = layout.is_total(cells)
@@ -191,9 +203,10 @@ def read_table(
         )
     groups = keys.groups(whole[group].loc[y.index]) if group else None
     times = keys.times(whole[time].loc[y.index], mark, account.place) if time else None
-    notes = describe(X, y, task) + account.sentences()
+    notes = describe(X, y, task, embed) + account.sentences()
     tell(1)
-    return Table(X, y, task, notes, account.place, groups, times, files.name_of(source))
+    free_text = tuple(name for name in X if name in embed)
+    return Table(X, y, task, notes, account.place, groups, times, files.name_of(source), free_text)
 
 
 def column_names(
