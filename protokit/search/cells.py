@@ -104,7 +104,7 @@ def search_cells(
 
     kept: list[Pairs] = []
     held = 0
-    for found in with_bar(in_threads(visit, visits), "Searching"):
+    for _, found in zip(with_bar(visits, "Searching"), in_threads(visit, visits), strict=True):
         kept += found
         held += sum(len(q) for q, _, _ in found)
         if held > BLOCK + 2 * ceilings.size:

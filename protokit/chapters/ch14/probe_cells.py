@@ -54,7 +54,7 @@ class ProbeCellsLab(Lab):
 
     def backdrop(self) -> Figure:
         self.index = IVFIndex(self["cells"]).fit(POINTS)
-        fig, ax = plots.figure(width=7.2)
+        fig, ax = plots.figure(width=7.6, height=3.1)
         plots.frame(ax, 0.88 * POINTS)
         plots.cells(ax, self.index.centers_)
         for label, look in LOOKS.items():
