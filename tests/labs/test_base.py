@@ -73,7 +73,7 @@ def test_a_sharp_screen_gets_more_pixels_at_the_same_size():
 def test_running_a_cell_again_closes_its_old_lab(monkeypatch):
     def run(cell, message):
         request = {"metadata": {"cellId": cell}, "header": {"msg_id": message}}
-        shell = SimpleNamespace(parent_header=request)
+        shell = SimpleNamespace(kernel=SimpleNamespace(get_parent=lambda: request))
         monkeypatch.setattr("protokit.ui.panel.get_ipython", lambda: shell)
         lab = labs.nearest_neighbor()
         lab._repr_mimebundle_()
