@@ -10,7 +10,7 @@ import numpy as np
 
 from protokit.practice.diagnosis import diagnose
 from protokit.practice.task import Case, Function, Task
-from protokit.practice.trial import Trial, find_fault, run
+from protokit.practice.trial import FLOAT_INDICES, Trial, find_fault, run
 
 READABLE = 40  # An input of up to this many numbers can be followed by hand.
 
@@ -53,9 +53,9 @@ def examine(task: Task, attempt: Function) -> Finding:
         return Finding("passed", f"It passes on all {len(trials)} inputs.")
 
     smallest = min(failures, key=lambda trial: max(size(trial.case), READABLE))
-    if smallest.changed:
+    if smallest.changed or find_fault(task, smallest) == FLOAT_INDICES:
         return Finding("failed", find_fault(task, smallest), smallest)
-    diagnosis = diagnose(task, trials, failures, smallest)
+    diagnosis = diagnose(task, attempt, trials, failures, smallest)
     return Finding("failed", diagnosis, smallest, describe_error(smallest, attempt))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from protokit.core.validation import Floats
+from protokit.practice.repairs import find_repair
 from protokit.practice.slips import slips
 from protokit.practice.task import Function, Task
 from protokit.practice.trial import Trial, find_fault, find_wrong_form, run, same
@@ -24,11 +25,15 @@ CHANGES: dict[str, Callable[[Floats], Floats]] = {
 }
 
 
-def diagnose(task: Task, trials: list[Trial], failures: list[Trial], shown: Trial) -> str:
+def diagnose(
+    task: Task, attempt: Function, trials: list[Trial], failures: list[Trial], shown: Trial
+) -> str:
     """Explain the failure that is shown, as exactly as the evidence allows."""
     exact, likely = _match(task, task.mistakes, trials, failures, shown)
-    if exact or is_constant(trials):
-        return exact or CONSTANT
+    if named := exact or find_repair(task, attempt, shown.case):
+        return named
+    if is_constant(trials):
+        return CONSTANT
     generic = ((words, function) for words, _, function in slips(task.solution))
     if slip := _match(task, generic, trials, failures, shown)[0]:
         return f"It behaves like a right answer with one slip: {slip}."

@@ -30,6 +30,8 @@ class Task:
         What all those right answers have in common, as a function of one. Diagnoses compare that.
     any_width
         The result is a matrix of features, which may have any number of columns.
+    indices
+        The result is used to index arrays, so it must hold integers.
     draw
         `draw(ax, result, *case)` pictures a result, where that helps.
     """
@@ -40,6 +42,7 @@ class Task:
     explanation: str
     accept: Callable[..., Any] | None = None
     any_width: bool = False
+    indices: bool = False
     draw: Function | None = None
     essence: Function | None = None
     mistakes: list[tuple[str, Function]] = field(default_factory=list)

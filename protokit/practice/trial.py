@@ -1,6 +1,7 @@
 """One call of an attempt, and whether its result is right."""
 
 import io
+import re
 import warnings
 from contextlib import redirect_stdout
 from copy import deepcopy
@@ -12,6 +13,18 @@ import numpy as np
 from protokit.practice.task import Case, Function, Task
 
 WRONG_VALUE = "The result has the right form, but not the right value."
+FLOAT_INDICES = (
+    "The values are right, but they are floats, which cannot index an array. `np.zeros` makes "
+    "floats unless you give it `dtype=int`."
+)
+#: What Python says -> what it means, where a beginner could not tell.
+CAUSES = {
+    r"bitwise_xor|for \^": "In Python a power is written `**`, and not `^`.",
+    "truth value of an array": "`if`, `and`, `or`, `min` and `max` decide on single values. To "
+    "decide for each entry of an array, use a mask, `np.where` or `np.maximum`.",
+    "mismatch in its core dimension": "The sizes in a matrix product or in `solve` do not fit. "
+    "Print the `.shape` of both sides.",
+}
 
 
 @dataclass(frozen=True)
@@ -42,7 +55,8 @@ def run(task: Task, function: Function, case: Case) -> Trial:
 def find_fault(task: Task, trial: Trial) -> str:
     """Say what is wrong with one trial, or nothing if it is right."""
     if trial.error is not None:
-        return "Your function stopped with an error."
+        causes = [cause for sign, cause in CAUSES.items() if re.search(sign, str(trial.error))]
+        return " ".join(["Your function stopped with an error.", *causes[:1]])
     if trial.changed:
         return (
             f"Your function changed its input `{trial.changed}`, which would damage the caller's "
@@ -51,6 +65,10 @@ def find_fault(task: Task, trial: Trial) -> str:
     wanted = task.wanted(trial.case)
     if fault := find_wrong_form(trial.result, wanted, any_width=task.any_width):
         return fault
+    if task.indices and same(trial.result, wanted):
+        pieces = trial.result if isinstance(wanted, tuple) else [trial.result]
+        if any(np.asarray(piece).dtype.kind == "f" for piece in pieces):
+            return FLOAT_INDICES
     if not task.accept:
         return "" if same(trial.result, wanted) else WRONG_VALUE
     parts = isinstance(wanted, tuple)

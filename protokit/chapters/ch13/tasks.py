@@ -20,6 +20,7 @@ def _unit(X: Floats) -> Floats:
         (floats([9, 9], [1, 0], [0, 2]), floats(3, 1), 2),
         *((cloud(rng, N, D), cloud(rng, D), k) for N, D, k in [(5, 2, 1), (9, 3, 4), (30, 8, 6)]),
     ],
+    indices=True,
     hints=[
         "`X @ query` gives the dot products, and `np.linalg.norm(X, axis=1)` the rows' lengths.",
         "`np.argsort` puts the smallest first, so sort the negated cosines, and keep `[:k]`.",
@@ -148,6 +149,7 @@ rejection_threshold.mistake(
     cases=lambda rng: [
         (floats([1, 0], [0.8, 0.6], [0.6, 0.8]), 1),
         *((_unit(cloud(rng, N, D)), k) for N, D, k in [(5, 3, 2), (12, 4, 3), (30, 9, 5)]),
+        when("the last row is on no list", floats([0.8, 0.6], [0.6, 0.8], [-1, 0]), 1),
     ],
     hints=[
         "`X @ X.T` holds every cosine. A row is its own best match, so rule out the diagonal, as "
@@ -172,6 +174,10 @@ hub_counts.mistake(
 hub_counts.mistake(
     "This counts the lists of the *least* similar rows. The nearest have the largest cosines.",
     lambda X, k: np.bincount(np.argsort(X @ X.T)[:, :k].ravel(), minlength=len(X)),
+)
+hub_counts.mistake(
+    "The counts stop at the last row that is on a list. Give `np.bincount` a `minlength`.",
+    lambda X, k: np.trim_zeros(hub_counts(X, k), "b"),
 )
 
 

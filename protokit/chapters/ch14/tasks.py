@@ -70,6 +70,7 @@ def _cells(X: Floats, centers: Floats) -> Ints:
 
 @task(
     cases=_to_sort,
+    indices=True,
     hints=[
         "`pk.pairwise_distances(X, centers).argmin(axis=1)` gives each row's cell.",
         "`np.flatnonzero(cell == j)` is the list of cell `j`, and `np.concatenate` joins lists.",
@@ -115,6 +116,7 @@ def _searches(rng: Generator) -> Iterator[Case]:
 
 @task(
     cases=_searches,
+    indices=True,
     hints=[
         "`np.linalg.norm(centers - query, axis=1).argsort()` orders the cells, the nearest first.",
         "Join the probed lists, `rows[starts[j] : starts[j + 1]]`, into one array of candidates.",
@@ -167,6 +169,7 @@ def _to_encode(rng: Generator) -> Iterator[Case]:
 
 @task(
     cases=_to_encode,
+    indices=True,
     hints=[
         "`X.reshape(N, S, W)` cuts every row into its slices, and `[:, s]` of that is slice `s` of "
         "all the rows.",

@@ -1,0 +1,111 @@
+"""The check finds the one change that a learner's own code needs, and reads the usual errors."""
+
+import linecache
+import sys
+
+import numpy as np
+import pytest
+
+import protokit as pk
+from protokit.practice.checker import examine
+from protokit.practice.tasks import TASKS
+from protokit.practice.trial import FLOAT_INDICES
+
+DISTANCES = """def all_distances(X, Z):
+    out = np.zeros((len(X), len(Z)))
+    for i in range(len(X)):
+        out[i] = np.sqrt(((Z - X[i]) ** 2).sum(axis=1))
+    return out
+"""
+NEIGHBOR = """def one_nn(X, y, queries):
+    out = []
+    for q in queries:
+        out.append(y[np.linalg.norm(X - q, axis=1).argmin()])
+    return out
+"""
+HUBS = """def hub_counts(X, k):
+    S = X @ X.T
+    np.fill_diagonal(S, -np.inf)
+    return np.bincount(np.argsort(-S)[:, :k].ravel(), minlength=len(X))
+"""
+SPECTRUM = """def spectrum_kernel(s, t, n):
+    a, b = ([text[i : i + n] for i in range(len(text) - n + 1)] for text in (s, t))
+    return sum(a.count(u) * b.count(u) for u in set(a))
+"""
+THRESHOLD = """def rejection_threshold(P, X, keep):
+    d = np.sort(pk.pairwise_distances(X, P).min(axis=1))
+    return d[int(np.ceil(keep * len(X))) - 1]
+"""
+
+
+def check(cell, **names):
+    """Run a cell as IPython does, which keeps its source, and examine the last function in it."""
+    file, names = f"<cell {hash(cell)}>", {"np": np, "pk": pk, **names}
+    linecache.cache[file] = (len(cell), None, cell.splitlines(keepends=True), file)
+    exec(compile(cell, file, "exec"), names)
+    name, attempt = names.popitem()
+    names[name] = attempt
+    return examine(TASKS[name], attempt)
+
+
+@pytest.mark.parametrize(
+    ("right", "old", "new", "words"),
+    [
+        (DISTANCES, "axis=1", "", "line 4 of its cell: it runs over the whole array"),
+        (DISTANCES, "    return", "        return", "line 5 of its cell: it is inside the loop"),
+        (DISTANCES, " ** 2).sum(axis=1)", ").sum(axis=1) ** 2", "Square each term first"),
+        (DISTANCES, "((len(X), len(Z)))", "(len(X), len(Z))", "a shape is one argument"),
+        (DISTANCES, "range(len(X))", "range(len(Z))", "`Z` in line 3"),
+        (DISTANCES, "**", "^", "a power is written `**`"),
+        (DISTANCES, "    return", "    if out < 0: out = 0\n    return", "use a mask"),
+        (NEIGHBOR, "argmin", "min", "`min` stands where `argmin` belongs"),
+        (NEIGHBOR, ", axis=1", "", "for lack of an `axis`"),
+        (HUBS, "-np.inf", "0", "an infinity"),
+        (HUBS, ", minlength=len(X)", "", "`minlength`"),
+        (HUBS, "X @ X.T", "X @ X", "do not fit"),
+        (SPECTRUM, "set(a)", "a", "it has repeats"),
+        (THRESHOLD, "np.sort", "", "sorted"),
+    ],
+)
+def test_a_slip_in_the_learners_own_style_is_named(right, old, new, words):
+    assert check(right).status == "passed"
+    found = check(right.replace(old, new))
+    assert found.status == "failed"
+    assert words in found.message
+
+
+def test_a_change_that_mends_only_some_inputs_is_not_offered():
+    two_faults = DISTANCES.replace("axis=1", "").replace("range(len(X))", "range(min(len(X), 5))")
+    assert "One change" not in check(two_faults).message
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "i = 0\n    while i < 3:\n        i = i + 1\n    return sigma + 7",
+        "n = 2\n    for _ in range(60):\n        n = n + 1\n    return sigma + n",
+        "out = []\n    for _ in range(60):\n        out = out + [1]\n    return sum(out) + sigma",
+        "out = []\n    for i in range(3):\n        out.append(i)\n    return np.sum(out) + sigma",
+    ],
+    ids=["endless loop", "huge number", "doubling list", "list in itself"],
+)
+def test_an_edit_that_runs_away_is_dropped(body):
+    tracer = sys.gettrace()
+    assert check(f"def sigma_to_gamma(sigma):\n    {body}\n").status == "failed"
+    assert sys.gettrace() is tracer
+
+
+def test_code_that_touches_the_notebook_is_run_once_for_each_input():
+    log = []
+    helper = "def note():\n    log.append(1)\n"
+    check(f"{helper}def sigma_to_gamma(sigma):\n    note()\n    return sigma + 7\n", log=log)
+    assert len(log) == len(TASKS["sigma_to_gamma"].inputs())
+
+
+@pytest.mark.parametrize("name", ["cosine_top_k", "inverted_lists", "probe_lists", "encode_slices"])
+def test_row_numbers_must_be_able_to_index(name):
+    def as_floats(*case):
+        result = TASKS[name](*case)
+        return (result[0], result[1] * 1.0) if isinstance(result, tuple) else result * 1.0
+
+    assert examine(TASKS[name], as_floats).message == FLOAT_INDICES
