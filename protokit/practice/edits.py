@@ -72,6 +72,8 @@ def edits(definition: ast.FunctionDef) -> Iterator[tuple[str, ast.AST, ast.AST, 
                 | ast.AugAssign(ast.Name(name))
             ):
                 variables.pop(name, None)
+            case ast.Assign([ast.Name(name)], value) if "inf" in ast.unparse(value):
+                variables.pop(name, None)  # Nor an infinity, about which LAPACK prints.
     for rule in (_in_call, _in_arithmetic, _around, lambda node: _other_name(node, variables)):
         for node in values:
             for words, code in rule(node):

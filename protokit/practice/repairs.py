@@ -8,12 +8,15 @@ import ast
 import dis
 import inspect
 import sys
+import warnings
 from collections.abc import Iterator
 from copy import deepcopy
 from itertools import islice
 from textwrap import dedent
 from types import CodeType, FunctionType
 from typing import Any
+
+import numpy as np
 
 from protokit.practice.edits import edits
 from protokit.practice.task import Case, Function, Task
@@ -50,9 +53,10 @@ def _variants(definition: ast.FunctionDef, attempt: Function) -> Iterator[tuple[
     for words, place, old, new in edits(definition):
         # deepcopy takes a node that is in its memo as already copied, and so puts ours in.
         source = ast.unparse(ast.fix_missing_locations(deepcopy(definition, {id(old): new})))
-        names = {**attempt.__globals__, "_np": sys.modules["numpy"]}
+        names = {**attempt.__globals__, "_np": np}
         try:
-            exec(source, names)
+            with warnings.catch_warnings(action="ignore"):  # The learner never wrote this.
+                exec(source, names)
         except (SyntaxError, NameError):
             continue
         yield words, place, _limited(names[definition.name], {id(names), id(attempt.__globals__)})
@@ -76,7 +80,9 @@ def _limited(function: Function, notebook: set[int]) -> Function:
 
         sys.settrace(count)
         try:
-            return function(*arguments)
+            # LAPACK prints complaints about a NaN or an infinity, and may never return.
+            with np.errstate(all="raise", under="ignore"):
+                return function(*arguments)
         finally:
             sys.settrace(before)
 

@@ -109,3 +109,30 @@ def test_row_numbers_must_be_able_to_index(name):
         return (result[0], result[1] * 1.0) if isinstance(result, tuple) else result * 1.0
 
     assert examine(TASKS[name], as_floats).message == FLOAT_INDICES
+
+
+def test_the_edits_that_are_tried_give_no_warning(recwarn):
+    cell = """def sigma_to_gamma(sigma):
+    return (2 ** np.array([sigma]))[0]  # Without the power, this is 2[0].
+"""
+    assert check(cell).status == "failed"
+    assert not recwarn
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        """def nystrom_features(kernel, X, P):
+    w, V = np.linalg.eigh(kernel(P, P))
+    return kernel(X, P) @ V[:, w > 1e-6] / np.sqrt(w[w > 1e-6])
+""",
+        """def log_likelihood(kernel, X, y, noise):
+    L = np.linalg.cholesky(kernel(X, X) + noise * np.eye(len(y)))
+    u = np.linalg.solve(L, y)
+    return -u @ u / 2 - np.log(np.prod(np.diag(L))) - len(y) / 2 * np.log(2 * np.pi)
+""",
+    ],
+    ids=["fixed cutoff", "product that rounds to 0"],
+)
+def test_code_that_is_right_only_for_numbers_near_1_fails(cell):
+    assert check(cell).status == "failed"

@@ -255,6 +255,10 @@ centroid_line.mistake(
     "w is right, but b takes the squared lengths of the centroids.",
     lambda mu0, mu1: (mu1 - mu0, (np.linalg.norm(mu0) - np.linalg.norm(mu1)) / 2),
 )
+centroid_line.mistake(
+    "b holds the length of the difference. It needs the difference of the two squared lengths.",
+    lambda mu0, mu1: (mu1 - mu0, -np.sum((mu1 - mu0) ** 2) / 2),
+)
 lvq_step.mistake(
     "You compared the prototype's row number with the label. Compare `labels[j]`.",
     lambda P, labels, x, label, rate: lvq_step(P, np.arange(len(P)), x, label, rate),

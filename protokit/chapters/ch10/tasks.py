@@ -123,6 +123,7 @@ def _landmarks(rng: Generator) -> Iterator[Case]:
         yield when("a landmark is repeated", RBF(1.0), cloud(rng, 4, 2), P)
     yield when("two landmarks are close", RBF(1.0), X, floats([0], [0.02], [2]))
     yield Polynomial(2, 1), cloud(rng, 5, 2), cloud(rng, 3, 2)
+    yield when("the landmarks' kernel values are all small", Linear(), X, floats([1e-4]))
 
 
 def _approximates(Z: Floats, kernel: Function, X: Floats, P: Floats) -> bool:
@@ -171,6 +172,11 @@ nystrom_features.mistake(
 nystrom_features.mistake(
     "`** -0.5` works entry by entry. The root of a matrix comes from its eigenvalues.",
     lambda kernel, X, P: kernel(X, P) @ kernel(P, P) ** -0.5,
+)
+nystrom_features.mistake(
+    "Your cutoff is a fixed number, so it drops real directions when all the kernel values are "
+    "small. Compare each eigenvalue with the largest.",
+    lambda kernel, X, P: nystrom_features(kernel, X, P) * (kernel(P, P).max() > 1e-6),
 )
 
 

@@ -108,13 +108,17 @@ posterior.mistake(
         lambda A, B: kernel(A, B) + noise * (A is B is X), X, y, 0, queries
     ),
 )
+posterior.mistake(
+    "You took K(x, x) to be 1, which holds only for some kernels. Ask the kernel for it.",
+    _spread(lambda variance, prior, _: np.sqrt(np.maximum(variance - prior + 1, 0))),
+)
 
 
 def _targets(rng: Generator) -> Iterator[Case]:
     yield Linear(), floats([1]), floats(2), 3.0
     yield RBF(1.0), *noisy_curve(rng, 4), 0.1
     yield Polynomial(2, 1), *noisy_curve(rng, 9, 2), 2.0
-    X = np.linspace(0, 3, 200)[:, None]
+    X = np.linspace(0, 3, 300)[:, None]  # so many that the root of the determinant is 0 too
     yield when("the determinant is too small for a float", RBF(1.0), X, np.sin(X[:, 0]), 0.001)
 
 

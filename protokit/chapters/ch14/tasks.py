@@ -52,6 +52,11 @@ mean_recall.mistake(
     "This adds up the queries' recalls. Return their mean.",
     lambda found, true: mean_recall(found, true) * len(true),
 )
+mean_recall.mistake(
+    "You compared the sorted rows place by place, so one miss shifts the rest. Ask whether each "
+    "true neighbor is anywhere in the row.",
+    lambda found, true: np.mean(np.sort(found) == np.sort(true)),
+)
 
 
 def _to_sort(rng: Generator) -> Iterator[Case]:
