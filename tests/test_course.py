@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
@@ -149,7 +150,9 @@ def test_lab_serves_this_python_behind_a_token_until_ctrl_c(tmp_path):
     command = [sys.executable, "-m", "protokit", "lab", str(tmp_path / "my course")]
     command += ["--no-browser", "--port", "0", "--allow-root"]
     fetch = build_opener(ProxyHandler({})).open
-    with subprocess.Popen(command, env=environment) as server:
+    # A run in the background ignores Ctrl-C, and its children would inherit that.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, env=environment, preexec_fn=listen) as server:
         try:
             deadline = time.monotonic() + 120
             while not list(tmp_path.glob("jpserver-*-open.html")):

@@ -59,7 +59,7 @@ def most_likely(
     """Return the kernel and the noise at the peak of log p(y) that is uphill from those given."""
     kernel = clone(kernel)
     start = _free_settings(kernel, noise, X, fixed)
-    if not start:
+    if not start or not y.any():  # For y = 0 there is no peak: any smaller variance is likelier.
         return kernel, noise
     least = LEAST_NOISE if "noise" in start else 0
     cuts = np.cumsum([np.size(value) for value in start.values()])[:-1]

@@ -140,6 +140,7 @@ def test_targets_of_zero_and_a_single_row_can_be_optimized():
     for X, y in [(data()[0], np.zeros(60)), ([[1.0]], [2.0])]:
         model = pk.GaussianProcess(1.0 * RBF(), optimize=True).fit(X, y)
         assert np.isfinite(model.predict(X, return_std=True)).all()
+        assert np.any(y) or model.noise_ == model.noise
 
 
 def test_strings():

@@ -1,6 +1,7 @@
 """Practice for chapter 07."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 from numpy.random import Generator
@@ -98,11 +99,11 @@ for fixed, relative in [(0, 1e-10), (1e-9, 0), (0, 0)]:
         "You did not test symmetry.",
         lambda G, a=fixed, r=relative: np.linalg.eigvalsh(G).min() >= -a - r * np.abs(G).max(),
     )
-for slack in (0, 1e-10):
+for slack, scaled in product((0, 1e-10), (False, True)):  # Near 0, each rounds in its own way.
     is_psd.mistake(
         "You tested the determinant. Two negative eigenvalues make it positive: try −I.",
-        lambda G, slack=slack: (
-            np.array_equal(G, G.T) and np.linalg.det(G / (np.abs(G).max() or 1)) >= -slack
+        lambda G, slack=slack, scaled=scaled: (
+            np.array_equal(G, G.T) and np.linalg.det(G / (scaled * np.abs(G).max() or 1)) >= -slack
         ),
     )
 is_psd.mistake(
