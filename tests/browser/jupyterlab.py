@@ -16,6 +16,9 @@ SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "docmanager-extension/plugin": {"autosave": False},
 }
+# The site's kernel installs itself as an extension. JupyterLab tries to load it even when it is
+# disabled, writes this to the browser's console, and goes on without it.
+LITE_KERNEL = "Error: Shared module @jupyterlite/server doesn't exist"
 
 
 @contextmanager
@@ -78,12 +81,16 @@ class Session:
         self.browser, self.server, self.progress_home = browser, server, progress_home
         self.process, self.errors = process, []
 
+    def _hear(self, message):
+        if message.type == "error" and not message.text.startswith(LITE_KERNEL):
+            self.errors.append(message.text)
+
     def open(self, notebook, height=900):
         """Open a notebook in a workspace of its own, and wait for its kernel."""
         page = self.browser.new_page(viewport={"width": 1280, "height": height})
         page.set_default_timeout(120_000)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
-        page.on("console", lambda m: m.type == "error" and self.errors.append(m.text))
+        page.on("console", self._hear)
         workspace = f"{self.server['url']}lab/workspaces/{secrets.token_hex(4)}"
         page.goto(f"{workspace}/tree/{notebook}?token={self.server['token']}")
         wait_for_kernel(page)
