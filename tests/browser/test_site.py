@@ -117,6 +117,7 @@ def test_the_book_works_from_disk(visit, site):
         expect(page.locator("#search-results")).to_contain_text(found)
     expect(visitor.go("api/protokit.html").locator("article")).to_contain_text("centroids_")
     assert_typeset(page := visitor.go("formulas.html"), "article")
+    assert "$" not in page.locator("article").text_content()
     assert pages(page) == 1
 
 
