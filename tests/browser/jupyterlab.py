@@ -22,12 +22,12 @@ LITE_KERNEL = "Error: Shared module @jupyterlite/server doesn't exist"
 
 
 @contextmanager
-def chromium():
+def chromium(*flags):
     """Yield the Chromium on PATH, or Playwright's own if there is none."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
         yield browser
         browser.close()
 

@@ -56,7 +56,7 @@ def server(site):
 
 @pytest.fixture(scope="module")
 def browser():
-    with chromium() as browser:
+    with chromium("--host-resolver-rules=MAP room.test 127.0.0.1", "--no-proxy-server") as browser:
         yield browser
 
 
@@ -258,8 +258,10 @@ def test_a_new_version_of_the_site_keeps_edits_and_offers_its_notebook(browser, 
         (copy / name).write_text(text.replace(old, new), encoding="utf-8")
 
     with serve(copy) as server:
-        visitor = Visitor(browser, server.address, service_workers="block")  # as over plain http
+        # Under a name, as in a classroom, plain http gets no service worker.
+        visitor = Visitor(browser, server.address.replace("127.0.0.1", "room.test"))
         page = visitor.notebook(f"{PRACTICE}.ipynb")
+        assert not page.evaluate("'serviceWorker' in navigator")
         edit(page, "setup", "my_edit = 1")
         python(page, "protokit.progress.record('quiz', '01/units', True)")
         page.wait_for_function(f"!{NOTEBOOK}.context.model.dirty")

@@ -4,6 +4,7 @@ from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
+from urllib.parse import urljoin
 
 from protokit.teaching.materials.web import lite
 from tests.browser.jupyterlab import command
@@ -40,7 +41,12 @@ class Visitor:
         self.context = browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options)
         self.context.set_default_timeout(60_000)
         if guarded:  # which also turns off the browser's cache
-            own = (address, "blob:", "data:")
+            own = (
+                address,
+                "blob:",
+                "data:",
+                urljoin(address, "/favicon.ico"),
+            )  # Browsers ask for it.
             self.context.route(lambda url: not url.startswith(own), self._refuse)
         self.context.on("weberror", lambda error: self.faults.append(str(error.error)))
 
@@ -71,7 +77,8 @@ def python(page, code):
             const future = {NOTEBOOK}.sessionContext.session.kernel.requestExecute({{ code }});
             let text = "";
             future.onIOPub = ({{ content }}) => (text += content.text ?? content.evalue ?? "");
-            await future.done;
+            const late = new Promise((_, stop) => setTimeout(stop, 300_000, "Python is silent"));
+            await Promise.race([future.done, late]);
             return text;
         }}""",
         code,

@@ -197,9 +197,7 @@ def pages(included: list[str], practice: Sequence[str] = (), live: bool = False)
         "PROGRESS": list(map(_progress_row, included)),
         "TERMS": [f"{t}\n: {meanings[t]} ({', '.join(at)})\n" for t, at in places.items() if at],
         "FORMULAS": [
-            "| {} | {} | [{}] |".format(
-                name, formula.replace("|", r"\|"), n
-            )  # | would end a cell
+            "| {} | {} | [{}] |".format(name, formula.replace("|", r"\|"), n)  # | would end a cell
             for n, own in facts.items()
             for name, formula in own["formulas"].items()
         ],

@@ -132,7 +132,12 @@ ${takeProgress()}`);
       if (sessionContext.session?.kernel) run(sessionContext.session.kernel, takeProgress());
     }
   });
-  const adoptAll = () => [...app.shell.widgets("main")].forEach(adopt);
+  function adoptAll() {
+    [...app.shell.widgets("main")].forEach(adopt);
+    // JupyterLite forgets what was open, so a reload finds the notebook only by its address.
+    const path = app.shell.currentWidget?.context?.path;
+    if (path) history.replaceState(history.state, "", `?${new URLSearchParams({ path })}`);
+  }
   app.shell.currentChanged.connect(adoptAll);
   app.shell.layoutModified.connect(adoptAll);
   adoptAll();

@@ -22,7 +22,7 @@ EXTENSIONS = [KERNEL, "@jupyter-widgets/jupyterlab-manager", "anywidget"]
 STARTUP = ["micropip", "ssl", "sqlite3", "jedi"]
 RUNTIME = ["pyodide.js", "pyodide.asm.js", "pyodide.asm.wasm", "python_stdlib.zip"]
 RUNTIME += ["pyodide-lock.json"]
-MEGABYTES = 75  # to the first lab, as benchmarks/site.py measures it
+MEGABYTES = 75  # to the first lab, as benchmarks/browser_edition.py measures it
 
 
 def link(notebook: str, cell: str = "") -> str:
