@@ -286,7 +286,8 @@ def running(browser, server):
     page = visitor.notebook(NOTEBOOKS[0])
     yield page
     visitor.context.close()
-    assert visitor.faults == []
+    # JupyterLab's table of contents stumbles over the headings of a notebook that was swapped out.
+    assert [fault for fault in visitor.faults if "_onCellInViewportChanged" not in fault] == []
 
 
 @needs_pyodide
@@ -314,7 +315,7 @@ def test_a_notebook_runs_under_pyodide_to_the_books_verdicts(path, running, site
             html = "".join(output.get("data", {}).get("text/html", ""))
             found += [
                 "".join(output.get("text", "")),
-                *re.findall(r"(?s)dataframe\".*?</table", html),
+                *re.findall(r'(?s)class="dataframe.*?</table', html),
             ]
         assert VERDICTS.findall(" ".join(found)) == VERDICTS.findall(" ".join(printed))
     if "capstone" in path:

@@ -48,7 +48,7 @@ class Visitor:
                 urljoin(address, "/favicon.ico"),
             )  # Browsers ask for it.
             self.context.route(lambda url: not url.startswith(own), self._refuse)
-        self.context.on("weberror", lambda error: self.faults.append(str(error.error)))
+        self.context.on("weberror", lambda error: self.faults.append(error.error.stack))
 
     def _refuse(self, route):
         self.faults.append(f"outside request: {route.request.url}")

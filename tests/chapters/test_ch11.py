@@ -96,7 +96,8 @@ def test_shuffled_targets(chapter):
 
 def test_the_leak(chapter):
     v = chapter.after("leak-code")
-    found = v.shuffled_visits, v.by_patient, v.shuffled_months, v.by_time
+    found = v.shuffled_visits, v.shuffled_months, v.by_time
+    assert v.by_patient.score == pytest.approx(0.5, abs=0.08)  # The folds vary with scikit-learn.
     chapter.claims("leak-1", *(tuned.score for tuned in found))
 
 
