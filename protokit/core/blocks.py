@@ -1,6 +1,7 @@
 """Work in blocks: bounded memory, every core, and a progress bar if it turns out to be long."""
 
 import os
+import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -91,6 +92,25 @@ def serial_products() -> Iterator[int]:
                 yield cores
             finally:
                 _cores = 0
+    finally:
+        _cores_taken.release()
+
+
+@contextmanager
+def cores_for_scipy() -> Iterator[None]:
+    """Keep NumPy's products on one thread, between factorizations by SciPy.
+
+    As pip installs them, each has its own threads. They spin for a while after every call, and so
+    take the cores from the other's.
+    """
+    if sys.platform == "emscripten" or not _cores_taken.acquire(blocking=False):
+        yield
+        return
+    try:
+        files = [pool["filepath"] for pool in _blas().info()]
+        numpys = [file for file in files if re.search(r"numpy\W+(libs|dylibs)", file)]
+        with _blas().select(filepath=numpys).limit(limits=1):
+            yield
     finally:
         _cores_taken.release()
 

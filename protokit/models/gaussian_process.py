@@ -9,7 +9,7 @@ from scipy.linalg import solve_triangular
 from sklearn.utils import check_random_state
 
 from protokit.core.base import Regressor
-from protokit.core.blocks import BLOCK, blocks, with_bar
+from protokit.core.blocks import BLOCK, blocks, cores_for_scipy, with_bar
 from protokit.core.explanation import Explanation
 from protokit.core.validation import Floats, Seed, check_count, check_positive
 from protokit.kernels.base import KernelLike
@@ -99,10 +99,11 @@ class GaussianProcess(Regressor, KernelEstimator):
         if not return_std:
             return KernelMatrix(self.kernel_, X, self.X_) @ self.dual_coef_
         mean, explained, prior = np.empty(len(X)), np.empty(len(X)), self.kernel_.diagonal(X)
-        for rows in with_bar(blocks(len(X), 2 * BLOCK // len(self.X_)), "predicting"):
-            K = self.kernel_.evaluate(X[rows], self.X_)
-            V = solve_triangular(self.cholesky_, K.T, lower=True, check_finite=False)
-            mean[rows], explained[rows] = K @ self.dual_coef_, np.sum(V**2, axis=0)
+        with cores_for_scipy():
+            for rows in with_bar(blocks(len(X), 2 * BLOCK // len(self.X_)), "predicting"):
+                K = self.kernel_.evaluate(X[rows], self.X_)
+                V = solve_triangular(self.cholesky_, K.T, lower=True, check_finite=False)
+                mean[rows], explained[rows] = K @ self.dual_coef_, np.sum(V**2, axis=0)
         return mean, _std(prior - explained, prior)
 
     def sample(self, X: ArrayLike, n_draws: int = 1, random_state: Seed = 0) -> Floats:

@@ -10,6 +10,7 @@ from scipy.linalg import LinAlgError
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
+from protokit.core.blocks import cores_for_scipy
 from protokit.core.climb import climb
 from protokit.core.validation import Floats
 from protokit.kernels.base import Examples, Kernel
@@ -83,7 +84,8 @@ def most_likely(
 
     # Logarithms keep every setting positive, and make a step mean the same in any unit.
     logs = np.log(np.hstack([np.asarray(value, dtype=float) for value in start.values()]))
-    logs, _, steps = climb(height, logs, MAX_STEPS, "choosing the settings")
+    with cores_for_scipy():
+        logs, _, steps = climb(height, logs, MAX_STEPS, "choosing the settings")
     if steps >= MAX_STEPS:
         warnings.warn(
             f"The marginal likelihood was still rising after {steps} steps. Standardize X and y, "

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import protokit as pk
-from protokit.core.blocks import in_threads
+from protokit.core.blocks import cores_for_scipy, in_threads
 from protokit.kernels import RBF, Kernel, Linear
 from protokit.kernels.matrix import KernelMatrix
 
@@ -108,3 +108,15 @@ def test_the_gaussian_shortcut_is_exact(sigma):
     queries[-1] = 1e6
     found = KernelMatrix(RBF(sigma), queries, Z).whole()
     assert_allclose(found, RBF(sigma)(queries, Z), rtol=1e-12, atol=1e-300)
+
+
+def test_scipy_keeps_its_threads_and_numpy_gets_its_own_back():
+    def threads(package):
+        pools = threadpool_info()
+        return {pool["num_threads"] for pool in pools if f"{package}.libs" in pool["filepath"]}
+
+    if not threads("numpy") or not threads("scipy"):
+        pytest.skip("NumPy and SciPy share their linear algebra here")
+    with cores_for_scipy():
+        assert (threads("numpy"), threads("scipy")) == ({1}, {2})
+    assert threads("numpy") == {2}

@@ -1,6 +1,7 @@
 """Move a query across the cells of an inverted file, and see which neighbors it misses."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import ipywidgets as widgets
@@ -27,6 +28,11 @@ LOOKS: dict[str, dict[str, Any]] = {
 }
 
 
+@cache
+def _index(cells: int) -> IVFIndex:
+    return IVFIndex(cells).fit(POINTS)
+
+
 class ProbeCellsLab(Lab):
     """An inverted file over 500 points in the plane, asked for a query's ten nearest.
 
@@ -40,7 +46,6 @@ class ProbeCellsLab(Lab):
     )
     pointer = "Drag the star."
     restart_on = ()
-    backdrop_on = ("cells",)
 
     def __init__(self, search: Callable[..., ArrayLike] | None = None, **settings: Any) -> None:
         self.search = search
@@ -53,17 +58,17 @@ class ProbeCellsLab(Lab):
         self.x = np.zeros(2)
 
     def backdrop(self) -> Figure:
-        self.index = IVFIndex(self["cells"]).fit(POINTS)
         fig, ax = plots.figure(width=7.6, height=3.1)
         plots.frame(ax, 0.88 * POINTS)
-        plots.cells(ax, self.index.centers_)
         for label, look in LOOKS.items():
             ax.plot([], [], linestyle="none", label=label, **look)
         plots.legend(fig)
         return fig
 
     def draw(self, *axes: Axes) -> str:
+        self.index = _index(self["cells"])
         (ax,), centers = axes, self.index.centers_
+        plots.cells(ax, centers)
         probed = nearest(centers, [self.x], self["probes"])[1][0]
         measured = np.concatenate([self.index.lists_[j] for j in probed])
         if self.search:
