@@ -7,9 +7,12 @@ compression, so the seconds leave out the network.
 """
 
 import argparse
+from functools import partial
 from pathlib import Path
+from shutil import which
 from tempfile import TemporaryDirectory
 from time import perf_counter
+from types import SimpleNamespace
 
 from benchmarks.lab_latency import first_slider, open_cells, time_moves
 from protokit import labs
@@ -47,7 +50,10 @@ def main():
         jupyterlab(folder) as session,
         serve(options.site.resolve()) as server,
     ):
-        visitor = Visitor(session.browser, server.address, guarded=False)
+        # A profile on disk, as a learner has. A private window's cache is too small for Python.
+        launch = session.browser.browser_type.launch_persistent_context
+        profile = partial(launch, Path(folder, ".profile"), executable_path=which("chromium"))
+        visitor = Visitor(SimpleNamespace(new_context=profile), server.address, guarded=False)
         arrive(visitor, server, "First visit").close()
         lite = arrive(visitor, server, "Second visit")
         print(f"\n{'lab':20}{'browser, ms':>12}{'local, ms':>11}{'ratio':>8}")
@@ -63,6 +69,7 @@ def main():
             local.close()
             note = "" if there / here <= TARGET else f"  above the target of {TARGET}"
             print(f"{name:20}{there:12.0f}{here:11.0f}{there / here:8.1f}{note}", flush=True)
+        visitor.context.close()
 
 
 if __name__ == "__main__":
